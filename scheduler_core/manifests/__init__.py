@@ -1,0 +1,1 @@
+"""From text to a `Scenario`, and from edits back to text."""

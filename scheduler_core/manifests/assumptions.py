@@ -1,0 +1,193 @@
+"""Supplies the context that a paste lacks, and says so."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from scheduler_core.manifests.problems import Note
+from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.labels import HOSTNAME, ZONE
+from scheduler_core.objects.meta import ApiObject, Metadata, Ref
+from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, DEFAULT_NODE_GROUP, Node, NodeStatus
+from scheduler_core.objects.pods import DEFAULT_SCHEDULER, Pod, PodSpec
+from scheduler_core.objects.policies import SYSTEM_PRIORITY_CLASSES, PriorityClass
+from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration
+from scheduler_core.objects.selectors import NodeSelector
+from scheduler_core.objects.steps import AddNodes, Apply, Entry, Step
+from scheduler_core.objects.storage import (
+    DEFAULT_CLASS_ANNOTATION,
+    ClaimSpec,
+    PersistentVolume,
+    PersistentVolumeClaim,
+    PersistentVolumeSpec,
+    StorageClass,
+    VolumeNodeAffinity,
+)
+from scheduler_core.objects.workloads import StatefulSet, Workload, template_of
+
+T = TypeVar("T", bound=ApiObject)
+
+ASSUMED_PROVISIONER = "zonal.placement.playground"
+
+
+def applied(steps: Sequence[Step]) -> list[Entry]:
+    return [
+        each for step in steps if isinstance(step.action, Apply) for each in step.action.entries
+    ]
+
+
+class Context:
+    """Call `complete`, then read `entries` and `notes`."""
+
+    def __init__(
+        self, entries: Sequence[Entry], steps: Sequence[Step], config: KubeSchedulerConfiguration
+    ) -> None:
+        self.entries = list(entries)
+        self.notes: list[Note] = []
+        self._steps = steps
+        self._schedulers = {each.scheduler_name for each in config.profiles} or {DEFAULT_SCHEDULER}
+        self._everything = [*entries, *applied(steps)]
+        self._known = {entry.object.ref: entry.object for entry in self._everything}
+        self._known |= {each.ref: each for each in SYSTEM_PRIORITY_CLASSES}
+        self._said: set[str] = set()
+
+    def complete(self) -> None:
+        self._nodes()
+        for spec, origin in self._pod_specs():
+            self._classes(spec, origin)
+        self._running_pods_claims()
+        self._storage_classes()
+
+    def _note(self, origin: Origin | None, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.notes.append(Note(origin, message))
+
+    def _assume(self, assumed: ApiObject) -> None:
+        self._known[assumed.ref] = assumed
+        self.entries.append(Entry(assumed))
+
+    def _all(self, kind: type[T]) -> list[tuple[T, Origin | None]]:
+        return [(each, origin) for each, origin in self._everything if isinstance(each, kind)]
+
+    def _pod_specs(self) -> Iterator[tuple[PodSpec, Origin | None]]:
+        for each, origin in self._everything:
+            if isinstance(each, Pod):
+                yield each.spec, origin and origin.below("spec")
+            elif isinstance(each, Workload):
+                template, path = template_of(each)
+                yield template.spec, origin and origin.below(*path, "spec")
+
+    def _nodes(self) -> None:
+        for index, (node, origin) in enumerate(self.entries):
+            if isinstance(node, Node) and (
+                lacking := DEFAULT_ALLOCATABLE.keys() - node.allocatable
+            ):
+                room = FrozenMap(DEFAULT_ALLOCATABLE | node.allocatable)
+                sized = replace(node, status=replace(node.status, allocatable=room))
+                self.entries[index] = Entry(sized, origin)
+                names = ", ".join(sorted(lacking))
+                self._note(
+                    origin, f"nodes with no allocatable {names} get it from: {_DEFAULT_SIZE}"
+                )
+        provisioned = any(isinstance(step.action, AddNodes) for step in self._steps)
+        if not self._all(Node) and not provisioned:
+            for node in DEFAULT_NODE_GROUP.nodes():
+                self._assume(node)
+            self._note(
+                None, f"there are no nodes, so six are assumed in three zones: {_DEFAULT_SIZE}"
+            )
+        for pod, origin in self._all(Pod):
+            name = pod.spec.node_name
+            if name and Ref("Node", "", name) not in self._known:
+                labels = FrozenMap({HOSTNAME: name, "kubernetes.io/os": "linux"})
+                status = NodeStatus(allocatable=DEFAULT_ALLOCATABLE)
+                self._assume(Node(metadata=Metadata(name=name, labels=labels), status=status))
+                message = f"the node {name} is not here, so it is assumed: {_DEFAULT_SIZE}"
+                self._note(origin and origin.below("spec", "nodeName"), message)
+
+    def _classes(self, spec: PodSpec, origin: Origin | None) -> None:
+        def note(field: str, message: str) -> None:
+            self._note(origin and origin.below(field), message)
+
+        name = spec.priority_class_name
+        if name and Ref("PriorityClass", "", name) not in self._known:
+            stated = (
+                each.priority for each, _ in self._pod_specs() if each.priority_class_name == name
+            )
+            value = next(filter(None, stated), 0)
+            self._assume(PriorityClass(metadata=Metadata(name=name), value=value))
+            note("priorityClassName", f"the PriorityClass {name} is not here; {value} is assumed")
+        name = spec.runtime_class_name
+        if name and Ref("RuntimeClass", "", name) not in self._known:
+            note("runtimeClassName", f"the RuntimeClass {name} is not here, so it adds nothing")
+        if spec.resource_claims:
+            note("resourceClaims", "resource claims are not modelled: any node can serve them")
+        if not spec.node_name and spec.scheduler_name not in self._schedulers:
+            name = spec.scheduler_name
+            if name != DEFAULT_SCHEDULER:
+                message = f"no profile is named {name}, so its pods stay Pending; add a "
+                note("schedulerName", message + "KubeSchedulerConfiguration with that profile")
+            else:
+                note("schedulerName", f"no profile is named {name}; the usual one is assumed")
+
+    def _running_pods_claims(self) -> None:
+        """A running pod proves that its claims are bound, and shows where."""
+        zones: dict[Ref, list[str | None]] = defaultdict(list)
+        origins: dict[Ref, Origin | None] = {}
+        for pod, origin in self._all(Pod):
+            node = self._known.get(Ref("Node", "", pod.spec.node_name))
+            for volume in pod.spec.volumes:
+                if node and volume.persistent_volume_claim:
+                    name = volume.persistent_volume_claim.claim_name
+                    ref = Ref("PersistentVolumeClaim", pod.namespace, name)
+                    zones[ref].append(node.metadata.labels.get(ZONE))
+                    origins.setdefault(ref, origin)
+        claims = self._all(PersistentVolumeClaim)
+        for ref in [each for each in zones if each not in self._known]:
+            spec = ClaimSpec(volume_name=f"pv-{ref.namespace}-{ref.name}", storage_class_name="")
+            metadata = Metadata(name=ref.name, namespace=ref.namespace)
+            claims.append((PersistentVolumeClaim(metadata=metadata, spec=spec), origins[ref]))
+            self._assume(claims[-1][0])
+        for claim, origin in claims:
+            name = claim.spec.volume_name
+            if name and Ref("PersistentVolume", "", name) not in self._known:
+                places = set(zones.get(claim.ref, ()))
+                zone = places.pop() if len(places) == 1 else None
+                reach = VolumeNodeAffinity(
+                    required=NodeSelector.on_label(ZONE, zone) if zone else None
+                )
+                volume = PersistentVolumeSpec(node_affinity=reach)
+                self._assume(PersistentVolume(metadata=Metadata(name=name), spec=volume))
+                where = f"in {zone}" if zone else "reachable from every node"
+                self._note(origin, f"the volume of the claim {claim.name} is assumed, {where}")
+
+    def _storage_classes(self) -> None:
+        claims = [(claim.spec, origin) for claim, origin in self._all(PersistentVolumeClaim)]
+        for workload, origin in self._all(StatefulSet):
+            claims += [(each.spec, origin) for each in workload.spec.volume_claim_templates]
+        for spec, origin in self._pod_specs():
+            sources = [volume.ephemeral for volume in spec.volumes if volume.ephemeral]
+            claims += [(source.volume_claim_template.spec, origin) for source in sources]
+        # A class that only labels hand-made volumes needs no object.
+        static = {volume.spec.storage_class_name for volume, _ in self._all(PersistentVolume)}
+        lacks_default = not self._all(StorageClass) and "" not in static
+        for claim, origin in claims:
+            name, annotations = claim.storage_class_name, FrozenMap[str]()
+            if name is None and lacks_default:
+                name, annotations = "default", FrozenMap({DEFAULT_CLASS_ANNOTATION: "true"})
+            known = name in static or Ref("StorageClass", "", name or "") in self._known
+            if name and not known and not claim.volume_name:
+                self._assume(
+                    StorageClass(
+                        metadata=Metadata(name=name, annotations=annotations),
+                        provisioner=ASSUMED_PROVISIONER,
+                        volume_binding_mode="WaitForFirstConsumer",
+                    )
+                )
+                message = f"the StorageClass {name} is not here; it is assumed to make each volume "
+                self._note(origin, message + "in the zone of its first pod")
+
+
+_DEFAULT_SIZE = "4 CPUs, 16Gi, 110 pods"

@@ -1,0 +1,198 @@
+"""Puts a scenario together from its documents."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import TypeVar
+
+from scheduler_core.manifests import limits
+from scheduler_core.manifests.assumptions import Context
+from scheduler_core.manifests.contents import Contents, read_contents
+from scheduler_core.manifests.documents import located, split
+from scheduler_core.manifests.memory import collection_paused
+from scheduler_core.manifests.problems import InputError, Note, Problem
+from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.manifests.tidy import decode, tidy
+from scheduler_core.objects.base import Model, Origin
+from scheduler_core.objects.descheduler_policy import DEFAULT_POLICY
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import Node
+from scheduler_core.objects.pods import Pod
+from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration
+from scheduler_core.objects.settings import Settings
+from scheduler_core.objects.steps import Apply, Entry, Step
+from scheduler_core.objects.times import EPOCH
+
+M = TypeVar("M", bound=Model)
+
+MAX_PROBLEMS = 50
+CACHED_CHARACTERS = 8_000_000
+
+# Kinds that are not read although they do bear on placement.
+_UNMODELLED = {
+    "ResourceQuota": "no pod is refused for a quota",
+    "HorizontalPodAutoscaler": "replicas stay as written",
+    "VerticalPodAutoscaler": "requests stay as written",
+    "NodePool": "no node is launched",
+    "Provisioner": "no node is launched",
+    "CSIStorageCapacity": "provisioners never run out of room",
+    "ResourceClaim": "any node can serve it",
+    "ResourceClaimTemplate": "any node can serve its claims",
+}
+
+
+class _DocumentCache:
+    """Keeps what the latest documents held, so that an edit reparses only its own document."""
+
+    def __init__(self) -> None:
+        self._contents: dict[str, Contents] = {}
+        self._characters = 0
+
+    def read(self, text: str) -> Contents:
+        if (contents := self._contents.get(text)) is None:
+            contents = self._contents[text] = read_contents(text)
+            self._characters += len(text)
+        return contents
+
+    def keep_within_budget(self, latest: list[str]) -> None:
+        if self._characters > CACHED_CHARACTERS:
+            kept = {text: self._contents.get(text) for text in latest}
+            self._contents = {text: contents for text, contents in kept.items() if contents}
+            self._characters = sum(map(len, self._contents))
+
+
+_cache = _DocumentCache()
+
+
+def load(source: str | bytes) -> Scenario:
+    """Read a YAML or JSON stream. Raises InputError, with every fault and its line."""
+    text, undecodable = decode(source)
+    text, repairs = tidy(text)
+    with collection_paused():
+        return _Assembly(text, [*undecodable, *repairs]).scenario()
+
+
+def _moved(origin: Origin | None, document: int) -> Origin | None:
+    return origin and Origin(document, origin.path)
+
+
+def _in_text_order(problems: list[Problem]) -> list[Problem]:
+    problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0)
+    if (more := len(problems) - MAX_PROBLEMS) > 0:
+        return [*problems[:MAX_PROBLEMS], Problem(None, f"and {more} more")]
+    return problems
+
+
+class _Assembly:
+    def __init__(self, text: str, repairs: list[Problem]) -> None:
+        self.documents = split(text)
+        self.entries: list[Entry] = []
+        self.steps: list[Step] = []
+        self.singletons: list[tuple[Model, Origin]] = []
+        self.title = ""
+        self.other_kinds = Counter[str]()
+        self.errors: list[Note] = []
+        self.warnings: list[Note] = []
+        self.syntax_errors: list[Problem] = []
+        self.syntax_warnings = repairs
+        for index, document in enumerate(self.documents):
+            self._add(index, _cache.read(document.text))
+        _cache.keep_within_budget([document.text for document in self.documents])
+
+    def _add(self, index: int, contents: Contents) -> None:
+        def entries(found: list[Entry] | tuple[Entry, ...]) -> tuple[Entry, ...]:
+            return tuple(Entry(each, _moved(origin, index)) for each, origin in found)
+
+        self.entries += entries(contents.entries)
+        for step in contents.steps:
+            action = step.action
+            action = Apply(entries=entries(action.entries)) if isinstance(action, Apply) else action
+            self.steps.append(Step(step.at, action, _moved(step.origin, index)))
+        self.singletons += [(each, Origin(index, path)) for each, path in contents.singletons]
+        self.title = self.title or contents.title
+        self.other_kinds.update(contents.other_kinds)
+        self.errors += [Note(Origin(index, path), text) for path, text in contents.errors]
+        self.warnings += [Note(Origin(index, path), text) for path, text in contents.warnings]
+        shift = self.documents[index].first_line - 1
+        for found, problems in (
+            (contents.syntax_errors, self.syntax_errors),
+            (contents.syntax_warnings, self.syntax_warnings),
+        ):
+            problems += [replace(each, line=(each.line or 1) + shift) for each in found]
+
+    def _single(self, default: M, kind: str) -> tuple[M, Origin | None]:
+        found = [(each, at) for each, at in self.singletons if isinstance(each, type(default))]
+        if isinstance(default, KubeSchedulerConfiguration) and len(found) > 1:
+            # Each belongs to a scheduler of its own, and they run side by side.
+            configs = [each for each, _ in found if isinstance(each, KubeSchedulerConfiguration)]
+            profiles = tuple(profile for each in configs for profile in each.profiles)
+            return replace(default, profiles=profiles), None
+        for _, origin in found[1:]:
+            self.errors.append(Note(origin, f"this is a second {kind}; keep only one"))
+        return found[0] if found else (default, None)
+
+    def _stop_at_errors(self) -> None:
+        if self.errors or self.syntax_errors:
+            problems = [*self.syntax_errors, *located(self.documents, self.errors)]
+            raise InputError(_in_text_order(problems))
+
+    def scenario(self) -> Scenario:
+        settings, origin = self._single(Settings(), "Scenario")
+        config, _ = self._single(KubeSchedulerConfiguration(), "KubeSchedulerConfiguration")
+        policy, _ = self._single(DEFAULT_POLICY, "DeschedulerPolicy")
+        groups = [
+            (group, origin and origin.below("spec", "nodeGroups", index))
+            for index, group in enumerate(settings.node_groups)
+        ]
+        self.errors += limits.size_faults(self.entries, self.steps, groups)
+        self._stop_at_errors()
+        if not (self.entries or self.singletons or self.other_kinds):
+            raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
+        self.errors += limits.reference_faults(self.entries, self.steps)
+        self._stop_at_errors()
+
+        nodes = [Entry(node, at) for group, at in groups for node in group.nodes()]
+        context = Context(self._distinct([*nodes, *self.entries]), self.steps, config)
+        context.complete()
+        notes = [*self.warnings, *context.notes, *self._notes_on_other_kinds()]
+        return Scenario(
+            title=self.title,
+            settings=settings,
+            entries=tuple(context.entries),
+            steps=tuple(sorted(self.steps, key=lambda step: step.at)),
+            scheduler_config=config,
+            policy=policy,
+            epoch=_epoch(self.entries),
+            warnings=tuple(_in_text_order(self.syntax_warnings + located(self.documents, notes))),
+            documents=self.documents,
+        )
+
+    def _distinct(self, entries: list[Entry]) -> list[Entry]:
+        latest: dict[Ref, Entry] = {}
+        for entry in entries:
+            if (ref := entry.object.ref) in latest:
+                self.warnings.append(Note(entry.origin, f"{ref} is given twice; this one counts"))
+            latest[ref] = entry
+        return list(latest.values())
+
+    def _notes_on_other_kinds(self) -> list[Note]:
+        kinds = sorted(self.other_kinds.items())
+        notes = [
+            Note(None, f"{kind} is not modelled: {_UNMODELLED[kind]}")
+            for kind, _ in kinds
+            if kind in _UNMODELLED
+        ]
+        if rest := [f"{count} {kind}" for kind, count in kinds if kind not in _UNMODELLED]:
+            notes.append(Note(None, f"these kinds are passed over: {', '.join(rest)}"))
+        return notes
+
+
+def _epoch(entries: list[Entry]) -> float:
+    """A dump was taken at about the newest time that its pods and nodes mention."""
+    times: list[float | None] = []
+    for each, _ in entries:
+        if isinstance(each, Pod | Node):
+            times.append(each.metadata.creation_timestamp)
+            times.append(each.status.start_time if isinstance(each, Pod) else None)
+            for condition in each.status.conditions:
+                times += (condition.last_heartbeat_time, condition.last_transition_time)
+    return max((time for time in times if time and time > 0), default=EPOCH)

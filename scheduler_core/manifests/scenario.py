@@ -1,0 +1,34 @@
+"""A scenario: everything that a run depends on, but for the seed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from scheduler_core.manifests.documents import Document, lines_of, located
+from scheduler_core.manifests.problems import Note, Problem
+from scheduler_core.objects.base import Origin
+from scheduler_core.objects.descheduler_policy import DeschedulerPolicy
+from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration
+from scheduler_core.objects.settings import Settings
+from scheduler_core.objects.steps import Entry, Step
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario:
+    """What `load` returns. It is never changed, so one can be run any number of times."""
+
+    title: str
+    settings: Settings
+    entries: tuple[Entry, ...]
+    steps: tuple[Step, ...]
+    scheduler_config: KubeSchedulerConfiguration
+    policy: DeschedulerPolicy
+    epoch: float
+    """The Unix time of the run's time 0."""
+    warnings: tuple[Problem, ...]
+    documents: Sequence[Document] = field(default=())
+
+    def lines_of(self, origins: Iterable[Origin]) -> dict[Origin, int]:
+        return lines_of(self.documents, origins)
+
+    def located(self, notes: Sequence[Note]) -> list[Problem]:
+        return located(self.documents, notes)

@@ -1,0 +1,71 @@
+"""Parses one document, and says in plain words why one cannot be parsed."""
+
+import json
+import re
+from contextlib import suppress
+
+import yaml
+
+from scheduler_core.manifests.problems import InputError, Problem
+from scheduler_core.manifests.yaml_values import read_yaml
+
+# What the lines around a fault may show, and the advice that goes with it.
+_SYMPTOMS = (
+    (r"\{\{", "this is a Helm template; render it first, with: helm template ."),
+    (r"^ *\t", "YAML is indented with spaces, and this has a tab"),
+    (r"^[ -]*[\w./-]+:(?:- )?[A-Za-z]+:", "lines were joined here; put their line breaks back"),
+    (r"^[ -]*[A-Za-z]+:[^\s/:]", "a space is missing after the colon"),
+)
+# The parser's words for a fault, and what they mostly come down to.
+_CAUSES = (
+    ("mapping values are not allowed", 'check the indentation, and quote a value that holds ": "'),
+    ("expected key", "the indentation does not line up with the lines above"),
+    ("expected '-' indicator", "the indentation does not line up with the list above"),
+    ("expected ':'", "a key needs a colon after it"),
+    ("expected ',' or ']'", "a [ is not closed, or a comma is missing"),
+    ("expected ',' or '}'", "a { is not closed, or a comma is missing"),
+    ("unexpected end of stream", "a quote is not closed"),
+    ("cannot start any token", "put quotes around a value that starts with this character"),
+)
+
+
+def parse(text: str) -> tuple[object, list[Problem]]:
+    """A document's value and warnings. Lines count from the start of the document."""
+    if text.lstrip()[:1] in ("{", "["):
+        with suppress(ValueError, RecursionError):  # then it may still be YAML's flow style
+            return json.loads(text), []
+    try:
+        return read_yaml(text)
+    except yaml.MarkedYAMLError as error:
+        raise _explained(error, text) from None
+    except (yaml.YAMLError, ValueError) as error:
+        _raise_if_known(error, text)
+        raise InputError.at(1, f"this is not valid YAML: {error}") from None
+
+
+def _raise_if_known(error: Exception, text: str) -> None:
+    if isinstance(error, InputError):
+        if "plain text" in str(error) and "{{" in text:
+            raise InputError.at(error.line, _SYMPTOMS[0][1]) from None
+        raise error
+    if control := re.search(
+        "[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]", text
+    ):
+        line = text.count("\n", 0, control.start()) + 1
+        message = f"YAML does not allow the character U+{ord(control[0]):04X}; delete it"
+        raise InputError.at(line, message) from None
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> InputError:
+    lines, problem = text.split("\n"), error.problem or "it cannot be parsed"
+    # Something left open is noticed far below the line that opens it.
+    left_open = re.search("flow|quoted|simple key", error.context or "")
+    mark = error.context_mark if left_open else error.problem_mark
+    at = min(mark.line if mark else 0, len(lines) - 1)
+    for pattern, advice in _SYMPTOMS:
+        for index in (at, max(at - 1, 0)):
+            if re.search(pattern, lines[index]):
+                return InputError.at(index + 1, advice)
+    cause = next((cause for words, cause in _CAUSES if words in problem), None)
+    message = f"{cause} ({problem})" if cause else problem
+    return InputError.at(at + 1, f"this is not valid YAML: {message}")

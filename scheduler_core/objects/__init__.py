@@ -1,0 +1,1 @@
+"""Frozen, typed Kubernetes objects, cut down to the fields that bear on placement."""

@@ -1,0 +1,77 @@
+"""Durations and timestamps, both held as seconds."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated
+
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, PlainValidator
+
+EPOCH = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
+"""Time 0 of a scenario whose objects carry no timestamps."""
+
+_LONGEST = 100 * 365 * 86400
+_UNITS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+_PART = re.compile(rf"({_NUMBER})({'|'.join(_UNITS)})")
+_CRON_MACROS = {
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+    "@monthly": "0 0 1 * *",
+    "@weekly": "0 0 * * 0",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@hourly": "0 * * * *",
+}
+
+
+def parse_duration(raw: object) -> float:
+    """Seconds, from a number or a Go duration."""
+    text = str(raw)
+    if re.fullmatch(_NUMBER, text):
+        seconds = float(text)
+    elif text and not _PART.sub("", text):
+        seconds = sum(float(number) * _UNITS[unit] for number, unit in _PART.findall(text))
+    else:
+        raise ValueError(f'"{text}" is not a duration; write it like 45s, 5m or 1h30m')
+    if seconds > _LONGEST:
+        raise ValueError(f'"{text}" is over the limit of 100 years')
+    return round(seconds, 6)
+
+
+def format_duration(seconds: float) -> str:
+    """The shortest Go duration for it: 90 gives `1m30s`."""
+    minutes, rest = divmod(seconds, 60)
+    hours, minutes = divmod(int(minutes), 60)
+    parts = ((f"{hours}", "h"), (f"{minutes}", "m"), (f"{rest:f}".rstrip("0").rstrip("."), "s"))
+    return "".join(number + unit for number, unit in parts if number != "0") or "0s"
+
+
+def _timestamp(raw: object) -> float:
+    try:
+        moment = datetime.fromisoformat(str(raw))
+    except ValueError:
+        raise ValueError(f'"{raw}" is not a time like 2025-03-01T12:00:00Z') from None
+    if moment.year > 9000:
+        raise ValueError(f'"{raw}" is too far in the future')
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _schedule(text: str) -> str:
+    if text.startswith("@every "):
+        if parse_duration(text.removeprefix("@every ")) < 1:
+            raise ValueError("must be at least @every 1s")
+        return text
+    expression = _CRON_MACROS.get(text, text).replace("?", "*")
+    try:
+        if len(expression.split()) != 5:
+            raise CronSimError("it needs five fields")
+        CronSim(expression, datetime.fromtimestamp(EPOCH, UTC))
+    except CronSimError as error:
+        raise ValueError(f'"{text}" is not a cron schedule like "*/5 * * * *": {error}') from None
+    return expression
+
+
+Duration = Annotated[float, PlainValidator(parse_duration)]
+Timestamp = Annotated[float, PlainValidator(_timestamp)]
+Schedule = Annotated[str, AfterValidator(_schedule)]

@@ -1,0 +1,33 @@
+"""How long a pod's containers take, which a scenario says in the pod's annotations."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from scheduler_core.objects.base import FieldError
+from scheduler_core.objects.times import parse_duration
+
+PREFIX = "placement.playground/"
+
+
+class Timing(NamedTuple):
+    """Seconds: None where the default holds, infinite for `never`."""
+
+    startup: float | None = None
+    runtime: float | None = None
+    shutdown: float | None = None
+
+    @classmethod
+    def of(cls, annotations: Mapping[str, str]) -> "Timing":
+        stated: dict[str, float] = {}
+        for key, text in annotations.items():
+            if not key.startswith(PREFIX):
+                continue
+            try:
+                name = key.removeprefix(PREFIX)
+                if name not in cls._fields:
+                    raise ValueError(f"is unknown; after {PREFIX} use {', '.join(cls._fields)}")
+                stated[name] = math.inf if text == "never" else parse_duration(text)
+            except ValueError as error:
+                raise FieldError(str(error), "metadata", "annotations", key) from None
+        return cls(**stated)
