@@ -1,0 +1,1 @@
+"""Reads runs: the story that their events tell."""

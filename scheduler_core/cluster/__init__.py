@@ -1,0 +1,1 @@
+"""The state of a cluster, its indexes, its clock and its events."""

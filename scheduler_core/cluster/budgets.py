@@ -1,0 +1,102 @@
+"""PodDisruptionBudgets, and the Eviction API's judgement of a pod by them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scheduler_core.cluster.label_index import Scope, SelectorIndex
+from scheduler_core.cluster.pods import PodShape, PodState
+from scheduler_core.cluster.tallies import Tallies
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.policies import PodDisruptionBudget, share_of
+
+
+class Standing(NamedTuple):
+    healthy: int
+    needed: int
+    allowed: int
+
+
+@dataclass(eq=False)
+class Budget:
+    object: PodDisruptionBudget
+    scope: Scope
+    spent: int = 0
+    """Evictions since the status that was pasted."""
+
+
+class Budgets:
+    def __init__(self, tallies: Tallies) -> None:
+        self._tallies = tallies
+        self.by_ref: dict[Ref, Budget] = {}
+        self.version = 0
+        self.trusts_status = True
+        """Until the controllers start, a budget's pasted status stands."""
+        self._index: SelectorIndex[Budget] | None = None
+        self._covering: dict[PodShape, list[Budget]] = {}
+
+    def put(self, budget: PodDisruptionBudget) -> None:
+        self.by_ref[budget.ref] = Budget(budget, Scope(budget.spec.selector, (budget.namespace,)))
+        self._changed()
+
+    def discard(self, ref: Ref) -> bool:
+        self._changed()
+        return self.by_ref.pop(ref, None) is not None
+
+    def _changed(self) -> None:
+        self.version += 1
+        self._index, self._covering = None, {}
+
+    def covering(self, shape: PodShape) -> list[Budget]:
+        if self._index is None:
+            self._index = SelectorIndex()
+            for budget in self.by_ref.values():
+                self._index.add(budget.scope, budget)
+        if (found := self._covering.get(shape)) is None:
+            near = self._index.candidates(shape.namespace, shape.labels)
+            found = [each for each in near if self._tallies.in_scope(each.scope, shape)]
+            self._covering[shape] = found
+        return found
+
+    def standing(self, budget: Budget) -> Standing:
+        spec, stated = budget.object.spec, budget.object.status
+        if self.trusts_status and stated.disruptions_allowed is not None:
+            allowed = stated.disruptions_allowed - budget.spent
+            return Standing(stated.current_healthy, stated.desired_healthy, allowed)
+        pods = [pod for shape in self._tallies.shapes_in(budget.scope) for pod in shape.pods]
+        healthy = sum(pod.is_healthy for pod in pods)
+        if isinstance(spec.min_available, int):
+            return Standing(healthy, spec.min_available, max(healthy - spec.min_available, 0))
+        # The other forms count from the owners' replicas, and allow nothing if those are unknown.
+        scales = {pod.workload: pod.owner.scale for pod in pods if pod.owner}
+        expected = 0 if None in scales.values() else sum(filter(None, scales.values()))
+        if spec.max_unavailable is not None:
+            needed = max(expected - share_of(expected, spec.max_unavailable, round_up=True), 0)
+        elif spec.min_available is not None:
+            needed = share_of(expected, spec.min_available, round_up=True)
+        else:
+            expected = needed = 0
+        return Standing(healthy, needed, max(healthy - needed, 0) if expected else 0)
+
+    def refusal(self, pod: PodState) -> str | None:
+        """Why the pod may not be evicted now. If it may, its budget is charged."""
+        if pod.phase == "Pending" or not pod.is_active or not (budgets := self.covering(pod.shape)):
+            return None
+        if len(budgets) > 1:
+            names = " and ".join(each.object.name for each in budgets)
+            return f"the budgets {names} cover it, and a pod with more than one cannot be evicted"
+        [budget] = budgets
+        name, (healthy, needed, allowed) = budget.object.name, self.standing(budget)
+        lenient = budget.object.spec.unhealthy_pod_eviction_policy == "AlwaysAllow"
+        if not pod.is_healthy and (lenient or healthy >= needed > 0):
+            return None
+        if allowed > 0:
+            budget.spent += 1
+            return None
+        if not pod.is_healthy:
+            return (
+                f"the budget {name} has {healthy} healthy pods of the {needed} that it needs, and "
+                "then protects unready ones too, unless unhealthyPodEvictionPolicy is AlwaysAllow"
+            )
+        if healthy > needed:
+            return f"the budget {name} allows no disruption"
+        return f"the budget {name} needs {needed} healthy and has {healthy}"

@@ -1,0 +1,143 @@
+"""What a run reports. Pod and node events carry the new state, so the stream alone draws the run."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.taints import Taint
+
+
+class Reason(StrEnum):
+    """Kubernetes' own word, where it has an event for the occasion."""
+
+    POD_CREATED = "SuccessfulCreate"
+    POD_FOUND = "PodFound"
+    SCHEDULED = "Scheduled"
+    FAILED_SCHEDULING = "FailedScheduling"
+    NOT_ATTEMPTED = "NotAttempted"
+    STARTED = "Started"
+    STOPPED_SERVING = "StoppedServing"
+    SERVING_AGAIN = "ServingAgain"
+    POD_COMPLETED = "PodCompleted"
+    TAINT_EVICTION = "TaintManagerEviction"
+    PREEMPTED = "Preempted"
+    EVICTED = "Evicted"
+    DESCHEDULED = "Descheduled"
+    SCALED_AWAY = "SuccessfulDelete"
+    KILLING = "Killing"
+    POD_GONE = "Deleted"
+    POD_COLLECTED = "GarbageCollected"
+
+    NODE_ADDED = "RegisteredNode"
+    NODE_FAILED = "KubeletStopped"
+    NODE_RECOVERED = "KubeletStarted"
+    NODE_NOT_READY = "NodeNotReady"
+    NODE_READY = "NodeReady"
+    NODE_TAINTED = "Tainted"
+    NODE_EVICTING = "TaintedNoExecute"
+    NODE_UNTAINTED = "Untainted"
+    NODE_CORDONED = "NodeNotSchedulable"
+    NODE_UNCORDONED = "NodeSchedulable"
+    NODE_UPDATED = "NodeUpdated"
+    NODE_REMOVED = "RemovingNode"
+
+    DESIRED = "ReplicasDesired"
+    SCALING = "ScalingReplicaSet"
+    FAILED_CREATE = "FailedCreate"
+    ROLLOUT_COMPLETE = "NewReplicaSetAvailable"
+    DEADLINE_EXCEEDED = "ProgressDeadlineExceeded"
+    JOB_CREATED = "JobCreated"
+    JOB_COMPLETED = "Completed"
+    JOB_FAILED = "JobFailed"
+    PROVISIONED = "ProvisioningSucceeded"
+    ZONE_DISRUPTED = "ZoneDisruption"
+    EVICTION_BLOCKED = "EvictionBlocked"
+    DRAINED = "Drained"
+    DESCHEDULER_PASS = "DeschedulerPass"
+    DESCHEDULER_LOOP = "DeschedulerLoop"
+    STEP = "Step"
+    EXPECTATION_MET = "ExpectationMet"
+    EXPECTATION_FAILED = "ExpectationFailed"
+
+
+class Status(StrEnum):
+    PENDING = "Pending"
+    CONTAINER_CREATING = "ContainerCreating"
+    RUNNING = "Running"
+    TERMINATING = "Terminating"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+
+
+class PodEvent(NamedTuple):
+    time: float
+    reason: Reason
+    subject: Ref
+    message: str
+    cause: str
+    """Why, in plain words, from the code that decided. Empty where the message says it all."""
+    workload: Ref | None
+    node: str | None
+    status: Status | None
+    """None once the pod is gone."""
+    serving: bool
+    requests: Mapping[str, int]
+
+
+class NodeView(NamedTuple):
+    name: str
+    zone: str | None
+    ready: bool
+    reporting: bool
+    cordoned: bool
+    filled: bool
+    taints: tuple[Taint, ...]
+    allocatable: Mapping[str, int]
+
+
+class NodeEvent(NamedTuple):
+    time: float
+    reason: Reason
+    subject: Ref
+    message: str
+    node: NodeView
+
+
+class WorkloadEvent(NamedTuple):
+    """A workload wants a new number of pods."""
+
+    time: float
+    reason: Reason
+    subject: Ref
+    message: str
+    desired: int
+
+
+class Notice(NamedTuple):
+    """Something that changes no pod or node by itself."""
+
+    time: float
+    reason: Reason
+    subject: Ref
+    message: str
+    details: tuple[str, ...] = ()
+
+
+Event = PodEvent | NodeEvent | WorkloadEvent | Notice
+
+
+class EventLog:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.taken = 0
+
+    def __len__(self) -> int:
+        """All events so far, and so the number of the next."""
+        return self.taken + len(self.events)
+
+    def take(self) -> list[Event]:
+        """Hand over the events not yet taken, which keeps snapshots small."""
+        events, self.events = self.events, []
+        self.taken += len(events)
+        return events

@@ -1,0 +1,123 @@
+"""Which nodes suit a pod by their labels and taints. Answers are kept until a node changes."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from scheduler_core.cluster.arrays import Floats, Mask
+from scheduler_core.cluster.nodes import NodeTable
+from scheduler_core.objects.affinity import PreferredNodeTerm
+from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.selectors import NodeSelector, NodeSelectorTerm, Requirement
+from scheduler_core.objects.taints import BLOCKING, Effect, Toleration, untolerated
+
+T = TypeVar("T")
+
+_KEPT = 512
+
+
+class NodeMasks:
+    """The arrays that it returns are shared, and must not be changed."""
+
+    def __init__(self, nodes: NodeTable) -> None:
+        self.nodes = nodes
+        self._version = -1
+        self._kept: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For anything that depends on the nodes alone."""
+        if self._version != self.nodes.version or len(self._kept) > _KEPT:
+            self._version, self._kept = self.nodes.version, {}
+        try:
+            return cast("T", self._kept[key])
+        except KeyError:
+            value = self._kept[key] = compute()
+            return value
+
+    @property
+    def everywhere(self) -> Mask:
+        return self.remember("everywhere", lambda: np.ones(len(self.nodes), dtype=bool))
+
+    @property
+    def cordoned(self) -> Mask:
+        return self.remember(
+            "cordoned", lambda: np.array([node.cordoned for node in self.nodes], dtype=bool)
+        )
+
+    def named(self, *names: str) -> Mask:
+        mask = np.zeros(len(self.nodes), dtype=bool)
+        mask[[self.nodes.slots[name] for name in names if name in self.nodes.slots]] = True
+        return mask
+
+    def meeting(self, requirement: Requirement) -> Mask:
+        def compute() -> Mask:
+            domains = self.nodes.domains(requirement.key)
+            verdicts = [requirement.accepts(value) for value in (*domains.values, None)]
+            return np.array(verdicts, dtype=bool).take(domains.of_node)
+
+        return self.remember(requirement, compute)
+
+    def labelled(self, labels: Mapping[str, str]) -> Mask:
+        mask = self.everywhere
+        for key, value in labels.items():
+            mask = mask & self.meeting(Requirement(key=key, operator="In", values=(value,)))
+        return mask
+
+    def matching_term(self, term: NodeSelectorTerm) -> Mask:
+        mask = self.everywhere
+        if not (term.match_expressions or term.match_fields):
+            return ~mask
+        for requirement in term.match_expressions:
+            mask = mask & self.meeting(requirement)
+        for requirement in term.match_fields:
+            named = self.named(*requirement.values)
+            mask = mask & (named if requirement.operator == "In" else ~named)
+        return mask
+
+    def matching(self, selector: NodeSelector | None) -> Mask:
+        """With no selector, every node."""
+        if selector is None:
+            return self.everywhere
+        mask = ~self.everywhere
+        for term in selector.node_selector_terms:
+            mask |= self.matching_term(term)
+        return mask
+
+    def selected_by(self, spec: PodSpec) -> Mask:
+        """The nodes that pass both its nodeSelector and its required node affinity."""
+        labelled, required = self.labelled(spec.node_selector), spec.affinity.node_affinity.required
+        return labelled & self.matching(required) if required else labelled
+
+    def preference(self, terms: tuple[PreferredNodeTerm, ...]) -> Floats:
+        total = np.zeros(len(self.nodes))
+        for term in terms:
+            total += term.weight * self.matching_term(term.preference)
+        return total
+
+    def untolerated(
+        self, tolerations: tuple[Toleration, ...], effects: tuple[Effect, ...] = BLOCKING
+    ) -> Floats | None:
+        """How many taints with those effects each node has left over; None if no node has any."""
+
+        def group() -> dict[Any, list[int]]:
+            slots: dict[Any, list[int]] = {}
+            for slot, node in enumerate(self.nodes):
+                if node.taints:
+                    slots.setdefault(node.taints, []).append(slot)
+            return slots
+
+        def count() -> Floats | None:
+            counts = np.zeros(len(self.nodes))
+            for taints, slots in by_taints.items():
+                counts[slots] = len(untolerated(taints, tolerations, effects))
+            return counts if counts.any() else None
+
+        by_taints = self.remember("taints", group)
+        return self.remember((tolerations, effects), count) if by_taints else None
+
+    def tolerated(
+        self, tolerations: tuple[Toleration, ...], effects: tuple[Effect, ...] = BLOCKING
+    ) -> Mask:
+        counts = self.untolerated(tolerations, effects)
+        return self.everywhere if counts is None else np.equal(counts, 0)

@@ -1,0 +1,170 @@
+"""Nodes as they run, and the columns through which the scheduler reads all of them at once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.events import NodeView
+from scheduler_core.objects.base import FrozenMap
+from scheduler_core.objects.labels import BETA_ZONE, ZONE
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import Image, Node
+from scheduler_core.objects.quantities import in_scheduler_units
+from scheduler_core.objects.taints import CONDITION_TAINTS, Taint
+
+
+@dataclass(eq=False)
+class NodeState:
+    name: str
+    labels: FrozenMap[str]
+    taints: tuple[Taint, ...]
+    cordoned: bool
+    allocatable: dict[str, int]
+    images: tuple[Image, ...]
+    pressures: tuple[str, ...]
+    condition: str
+    """Its Ready condition: "True", "False" or "Unknown"."""
+    reporting: bool
+    """The truth, which the condition lags."""
+    reserved: dict[str, int] = field(default_factory=dict)
+    """The room that a `fill` step gave to other tenants."""
+
+    @classmethod
+    def of(cls, node: Node) -> "NodeState":
+        conditions = {each.type: each.status for each in node.status.conditions}
+        condition = conditions.get("Ready") or "True"
+        return cls(
+            name=node.name,
+            labels=node.metadata.labels,
+            taints=node.spec.taints,
+            cordoned=node.spec.unschedulable,
+            allocatable=in_scheduler_units(node.allocatable),
+            images=node.status.images,
+            pressures=tuple(name for name in CONDITION_TAINTS if conditions.get(name) == "True"),
+            condition=condition,
+            reporting=condition == "True",
+        )
+
+    @property
+    def ref(self) -> Ref:
+        return Ref("Node", "", self.name)
+
+    @property
+    def ready(self) -> bool:
+        return self.condition == "True"
+
+    @property
+    def zone(self) -> str | None:
+        return self.labels.get(ZONE, self.labels.get(BETA_ZONE))
+
+    def view(self) -> NodeView:
+        return NodeView(
+            self.name,
+            self.zone,
+            self.ready,
+            self.reporting,
+            self.cordoned,
+            bool(self.reserved),
+            self.taints,
+            self.allocatable,
+        )
+
+
+class Domains(NamedTuple):
+    """The nodes grouped by one label. Those without it get the number after the last value's."""
+
+    values: list[str]
+    of_node: Indexes
+    labelled: Mask
+    complete: bool
+
+    def totals(self, by_node: Floats) -> Floats:
+        totals = np.bincount(self.of_node, by_node, len(self.values) + 1)
+        totals[-1] = 0
+        return totals.astype(np.float64, copy=False)
+
+    def around(self, by_node: Floats) -> Floats:
+        """For each node, the total over its domain."""
+        return self.totals(by_node).take(self.of_node)
+
+
+class NodeTable:
+    """Columns are built on first use, kept current, and dropped when the set of nodes changes."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, NodeState] = {}
+        self.in_order: list[NodeState] = []
+        self.slots: dict[str, int] = {}
+        self.version = 0
+        """Rises with any change but for what the pods request."""
+        self.layout = 0
+        """Rises when nodes come or go."""
+        # A removed node's pods linger, and count again if it comes back.
+        self._used: dict[str, dict[str, int]] = {}
+        self._requested: dict[str, Floats] = {}
+        self._allocatable: dict[str, Floats] = {}
+        self._domains: dict[str, Domains] = {}
+
+    def __len__(self) -> int:
+        return len(self.in_order)
+
+    def __iter__(self) -> Iterator[NodeState]:
+        return iter(self.in_order)
+
+    def add(self, node: NodeState) -> None:
+        self.by_name[node.name] = node
+        self.slots[node.name] = len(self.in_order)
+        self.in_order.append(node)
+        self._relaid()
+
+    def remove(self, node: NodeState) -> None:
+        del self.by_name[node.name]
+        self.in_order = list(self.by_name.values())
+        self.slots = {name: slot for slot, name in enumerate(self.by_name)}
+        self._relaid()
+
+    def _relaid(self) -> None:
+        self.layout += 1
+        self._requested = {}
+        self.changed(reshaped=True)
+
+    def changed(self, *, reshaped: bool) -> None:
+        """`reshaped`: labels or allocatable amounts are among the changes."""
+        self.version += 1
+        if reshaped:
+            self._allocatable, self._domains = {}, {}
+
+    def used(self, name: str) -> Mapping[str, int]:
+        return self._used.get(name, {})
+
+    def charge(self, name: str, amounts: Mapping[str, int], sign: int) -> None:
+        used, slot = self._used.setdefault(name, {}), self.slots.get(name)
+        for resource, amount in amounts.items():
+            total = used[resource] = used.get(resource, 0) + sign * amount
+            if slot is not None and (column := self._requested.get(resource)) is not None:
+                column[slot] = total
+
+    def requested(self, resource: str) -> Floats:
+        if (column := self._requested.get(resource)) is None:
+            amounts = [self.used(node.name).get(resource, 0) for node in self.in_order]
+            column = self._requested[resource] = np.array(amounts, dtype=np.float64)
+        return column
+
+    def allocatable(self, resource: str) -> Floats:
+        if (column := self._allocatable.get(resource)) is None:
+            amounts = [node.allocatable.get(resource, 0) for node in self.in_order]
+            column = self._allocatable[resource] = np.array(amounts, dtype=np.float64)
+        return column
+
+    def domains(self, key: str) -> Domains:
+        if (domains := self._domains.get(key)) is None:
+            labels = [node.labels.get(key) for node in self.in_order]
+            values = [value for value in dict.fromkeys(labels) if value is not None]
+            numbers = {value: number for number, value in enumerate([*values, None])}
+            of_node = np.array([numbers[value] for value in labels], dtype=np.intp)
+            labelled = of_node < len(values)
+            domains = self._domains[key] = Domains(values, of_node, labelled, bool(labelled.all()))
+        return domains

@@ -1,0 +1,217 @@
+"""Pods as they run. Pods that differ only in name and place share one shape."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from scheduler_core.cluster import requests
+from scheduler_core.cluster.clock import Timer
+from scheduler_core.cluster.events import Status
+from scheduler_core.cluster.label_index import Scope
+from scheduler_core.objects.affinity import PodAffinityTerm
+from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.pods import Phase, PodSpec, PodStatus
+from scheduler_core.objects.selectors import LabelSelector
+from scheduler_core.objects.timing import Timing
+
+if TYPE_CHECKING:
+    from scheduler_core.cluster.tallies import Tally
+
+ANY_ADDRESS = "0.0.0.0"
+
+
+class HostPort(NamedTuple):
+    protocol: str
+    number: int
+    address: str | None
+    """None stands for the port on whichever address."""
+
+
+class Disk(NamedTuple):
+    """A disk that a pod names directly."""
+
+    name: str
+    shareable: bool
+
+
+class ClaimUse(NamedTuple):
+    namespace: str
+    name: str
+
+
+class CarriedTerm(NamedTuple):
+    """A pod's affinity or anti-affinity term, which also acts on the pods that come after it."""
+
+    scope: Scope
+    topology_key: str
+    attracts: bool
+    weight: int | None
+    """None for a required term."""
+
+
+def scope_of(term: PodAffinityTerm, own_namespace: str) -> Scope:
+    unstated = not term.namespaces and term.namespace_selector is None
+    namespaces = (own_namespace,) if unstated else term.namespaces
+    return Scope(term.label_selector, namespaces, term.namespace_selector)
+
+
+class PodShape:
+    """An admitted pod template, with all that follows from it worked out once."""
+
+    def __init__(
+        self,
+        number: int,
+        namespace: str,
+        labels: FrozenMap[str],
+        spec: PodSpec,
+        owner_selector: LabelSelector | None,
+    ) -> None:
+        self.number = number
+        self.namespace = namespace
+        self.labels = labels
+        self.spec = spec
+        self.owner_selector = owner_selector
+        self.priority = spec.priority or 0
+        self.requests = requests.of_pod(spec)
+        self.host_ports = list(self._host_ports())
+        self.disks = list(self._disks())
+        self.claims = [
+            ClaimUse(namespace, volume.persistent_volume_claim.claim_name)
+            for volume in spec.volumes
+            if volume.persistent_volume_claim
+        ]
+        self.pods: dict[PodState, None] = {}
+        self.tallies: list[Tally] = []
+        """Those that count its pods."""
+        self.judged_by: list[tuple[CarriedTerm, Tally]] = []
+        """The terms that select it, each with the tally of the pods that carry it."""
+
+    def marks(self) -> Iterator[Hashable]:
+        """What its pods hold or carry that other pods must reckon with."""
+        for port in self.host_ports:
+            yield port
+            yield port._replace(address=None)
+        yield from self.disks
+        yield from self.claims
+        affinity = self.spec.affinity
+        for attracts, rules in ((True, affinity.pod_affinity), (False, affinity.pod_anti_affinity)):
+            for term in rules.required:
+                yield CarriedTerm(scope_of(term, self.namespace), term.topology_key, attracts, None)
+            for each in rules.preferred:
+                term = each.pod_affinity_term
+                scope = scope_of(term, self.namespace)
+                yield CarriedTerm(scope, term.topology_key, attracts, each.weight)
+
+    def _host_ports(self) -> Iterator[HostPort]:
+        sidecars = [each for each in self.spec.init_containers if each.is_sidecar]
+        for container in (*sidecars, *self.spec.containers):
+            for port in container.ports:
+                if number := port.host_port or (self.spec.host_network and port.container_port):
+                    yield HostPort(port.protocol, number, port.host_ip or ANY_ADDRESS)
+
+    def _disks(self) -> Iterator[Disk]:
+        for volume in self.spec.volumes:
+            if disk := volume.aws_elastic_block_store:
+                yield Disk(disk.volume_id, shareable=False)
+            elif disk := volume.gce_persistent_disk or volume.iscsi or volume.rbd:
+                yield Disk(disk.pd_name or disk.iqn or f"{disk.pool}/{disk.image}", disk.read_only)
+
+
+class Owner:
+    """What the cluster needs to know of the controller behind a pod."""
+
+    ref: Ref
+    pods: dict["PodState", None]
+
+    @property
+    def workload(self) -> Ref:
+        """The top owner."""
+        return self.ref
+
+    @property
+    def scale(self) -> int | None:
+        """The workload's replicas, by which a budget reckons; None if it has no such field."""
+        return None
+
+    def pod_changed(self, pod: "PodState") -> None:
+        """One of its pods came, went, finished, was deleted or changed its readiness."""
+
+
+NO_STATUS = PodStatus()
+NO_TIMING = Timing()
+NO_ANNOTATIONS = FrozenMap[str]()
+
+
+@dataclass(slots=True, eq=False)
+class PodState:
+    ref: Ref
+    shape: PodShape
+    luck: int
+    """Breaks this pod's ties."""
+    created: float
+    owner: Owner | None = None
+    workload: Ref | None = None
+    origin: Origin | None = None
+    """Of its spec."""
+    annotations: FrozenMap[str] = NO_ANNOTATIONS
+    timing: Timing = NO_TIMING
+    revision: str = ""
+    stated: PodStatus = NO_STATUS
+    """Its status as pasted: restarts, exit codes and the like."""
+    node: str | None = None
+    phase: Phase = "Pending"
+    started: float | None = None
+    ready_since: float | None = None
+    """None while the control plane holds it not Ready."""
+    serving: bool = False
+    deadline: float | None = None
+    """Once it is deleted: when its grace period ends."""
+    preempted: bool = False
+    is_stalled: bool = False
+    """It was pasted as not Ready on a healthy node, and so it stays."""
+    gone: bool = False
+    message: str | None = None
+    timer: Timer | None = field(default=None, repr=False)
+    """What its kubelet does next."""
+
+    @property
+    def name(self) -> str:
+        return self.ref.name
+
+    @property
+    def key(self) -> str:
+        return f"{self.ref.namespace}/{self.ref.name}"
+
+    @property
+    def is_terminating(self) -> bool:
+        return self.deadline is not None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.phase == "Succeeded" or self.phase == "Failed"
+
+    @property
+    def is_active(self) -> bool:
+        return self.deadline is None and not self.gone and not self.is_finished
+
+    @property
+    def is_healthy(self) -> bool:
+        return self.ready_since is not None and self.deadline is None
+
+    @property
+    def is_routine(self) -> bool:
+        return self.workload is not None and self.workload.kind == "CronJob"
+
+    @property
+    def holds_node(self) -> bool:
+        """It takes up room, and counts for affinity."""
+        return self.node is not None and not self.gone and not self.is_finished
+
+    @property
+    def status(self) -> Status:
+        if self.deadline is not None:
+            return Status.TERMINATING
+        if self.phase == "Pending":
+            return Status.CONTAINER_CREATING if self.node else Status.PENDING
+        return Status(self.phase) if self.is_finished else Status.RUNNING

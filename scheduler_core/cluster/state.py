@@ -1,0 +1,300 @@
+"""The cluster: the one place where pods and nodes change.
+
+Each change keeps the indexes current, logs its event, and tells the watchers. Watchers only take
+note and set a timer, so no change starts in the middle of another.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from enum import Flag, auto
+
+from scheduler_core.cluster import chance
+from scheduler_core.cluster.admission import admit
+from scheduler_core.cluster.budgets import Budgets
+from scheduler_core.cluster.clock import Clock
+from scheduler_core.cluster.events import EventLog, NodeEvent, Notice, PodEvent, Reason
+from scheduler_core.cluster.node_masks import NodeMasks
+from scheduler_core.cluster.nodes import NodeState, NodeTable
+from scheduler_core.cluster.pods import PodShape, PodState
+from scheduler_core.cluster.recurrence import Recurrence
+from scheduler_core.cluster.storage import Storage
+from scheduler_core.cluster.store import ObjectStore
+from scheduler_core.cluster.tallies import Tallies
+from scheduler_core.objects.base import FrozenMap
+from scheduler_core.objects.meta import ApiObject, Ref
+from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.policies import Namespace, PodDisruptionBudget
+from scheduler_core.objects.selectors import LabelSelector
+from scheduler_core.objects.storage import PersistentVolume, PersistentVolumeClaim
+from scheduler_core.objects.taints import Taint
+
+
+class NodeChange(Flag):
+    NONE = 0
+    ADDED = auto()
+    REMOVED = auto()
+    LABELS = auto()
+    TAINTED = auto()
+    UNTAINTED = auto()
+    CORDON = auto()
+    ROOM = auto()
+    CONDITION = auto()
+    REPORTING = auto()
+
+
+class Watcher:
+    def pod_added(self, pod: PodState) -> None: ...
+
+    def pod_bound(self, pod: PodState) -> None: ...
+
+    def pod_deleted(self, pod: PodState) -> None:
+        """Its grace period has begun."""
+
+    def pod_left(self, pod: PodState) -> None:
+        """It has finished or is gone, and holds no room any more."""
+
+    def pod_readiness_changed(self, pod: PodState) -> None: ...
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None: ...
+
+    def object_changed(self, ref: Ref) -> None: ...
+
+
+class Cluster:
+    def __init__(self, seed: int, epoch: float) -> None:
+        self.seed = seed
+        self.epoch = epoch
+        self.clock = Clock()
+        self.log = EventLog()
+        self.store = ObjectStore()
+        self.nodes = NodeTable()
+        self.masks = NodeMasks(self.nodes)
+        self.tallies = Tallies(self.nodes, self.store)
+        self.storage = Storage(self.store, self.tallies)
+        self.budgets = Budgets(self.tallies)
+        self.pods: dict[Ref, PodState] = {}
+        self.pods_on: dict[str, dict[PodState, None]] = defaultdict(dict)
+        self.used_names: set[str] = set()
+        """Of every node that has been here."""
+        self.priorities = Counter[int]()
+        """Of the pods that hold a node."""
+        self.watchers: list[Watcher] = []
+        self.version = 0
+        """Rises with every change."""
+        self.routine_changes = 0
+        """Those among them that belong to a CronJob's round."""
+        self.recurrences: list[Recurrence] = []
+        self._shapes: dict[object, PodShape] = {}
+
+    @property
+    def changes(self) -> int:
+        """Rises with every change that is more than routine."""
+        return self.version - self.routine_changes
+
+    def luck(self, *subject: object) -> int:
+        return chance.draw(self.seed, *subject)
+
+    def notice(self, reason: Reason, subject: Ref, message: str, *details: str) -> None:
+        self.log.events.append(Notice(self.clock.now, reason, subject, message, details))
+
+    def put(self, new: ApiObject) -> None:
+        """Create or replace an object that has no behaviour of its own."""
+        if isinstance(new, PodDisruptionBudget):
+            self.budgets.put(new)
+        elif isinstance(new, PersistentVolume):
+            self.storage.volume_added(new)
+        elif isinstance(new, PersistentVolumeClaim):
+            self.storage.claim_added(new)
+        else:
+            self.store.put(new)
+        if isinstance(new, Namespace) and self.tallies.shapes:
+            self.tallies.rebuild()
+        self.object_changed(new.ref)
+
+    def discard(self, ref: Ref) -> bool:
+        is_budget = ref.kind == PodDisruptionBudget.__name__
+        found = self.budgets.discard(ref) if is_budget else self.store.discard(ref) is not None
+        self.object_changed(ref)
+        return found
+
+    def object_changed(self, ref: Ref) -> None:
+        self.version += 1
+        self.routine_changes += ref.kind == "PersistentVolumeClaim"
+        for watcher in self.watchers:
+            watcher.object_changed(ref)
+
+    def add_node(self, node: NodeState) -> None:
+        self.nodes.add(node)
+        self.used_names.add(node.name)
+        self.node_changed(node, NodeChange.ADDED, Reason.NODE_ADDED, f"Node {node.name} joined")
+
+    def remove_node(self, node: NodeState) -> None:
+        self.nodes.remove(node)
+        self.nodes.charge(node.name, node.reserved, -1)
+        node.reporting = False
+        message = f"Node {node.name} was deleted"
+        self.node_changed(node, NodeChange.REMOVED, Reason.NODE_REMOVED, message)
+
+    def node_changed(
+        self, node: NodeState, change: NodeChange, reason: Reason, message: str
+    ) -> None:
+        """Call it after setting the node's fields."""
+        self.version += 1
+        if change & (NodeChange.ADDED | NodeChange.REMOVED):
+            self.tallies.drop_columns()
+        elif change != NodeChange.REPORTING:
+            self.nodes.changed(reshaped=bool(change & (NodeChange.LABELS | NodeChange.ROOM)))
+        self.log.events.append(NodeEvent(self.clock.now, reason, node.ref, message, node.view()))
+        for watcher in self.watchers:
+            watcher.node_changed(node, change)
+
+    def taint(self, node: NodeState, taint: Taint) -> None:
+        """It takes the place of one with the same key and effect."""
+        if taint in node.taints:
+            return
+        others = [
+            each for each in node.taints if (each.key, each.effect) != (taint.key, taint.effect)
+        ]
+        change = NodeChange.TAINTED
+        if len(others) < len(node.taints):
+            change |= NodeChange.UNTAINTED
+        node.taints = (*others, taint)
+        reason = Reason.NODE_EVICTING if taint.effect == "NoExecute" else Reason.NODE_TAINTED
+        self.node_changed(node, change, reason, f"Added the taint {taint}")
+
+    def untaint(self, node: NodeState, lifted: list[Taint]) -> None:
+        if lifted:
+            node.taints = tuple(each for each in node.taints if each not in lifted)
+            message = f"Lifted the taint {' and '.join(map(str, lifted))}"
+            self.node_changed(node, NodeChange.UNTAINTED, Reason.NODE_UNTAINTED, message)
+
+    def shape_of(
+        self,
+        namespace: str,
+        labels: FrozenMap[str],
+        spec: PodSpec,
+        owner_selector: LabelSelector | None = None,
+        *,
+        is_new: bool = True,
+    ) -> PodShape:
+        """Admit a pod's spec. Raises ForbiddenError."""
+        spec = admit(self.store, namespace, labels, spec, is_new=is_new)
+        spec = replace(spec, node_name="") if spec.node_name else spec
+        fresh = PodShape(len(self._shapes) + 1, namespace, labels, spec, owner_selector)
+        shape = self._shapes.setdefault((namespace, labels, spec, owner_selector), fresh)
+        if shape is fresh:
+            self.tallies.register(shape)
+        return shape
+
+    def report(self, pod: PodState, reason: Reason, message: str, cause: str = "") -> None:
+        status = None if pod.gone else pod.status
+        self.log.events.append(
+            PodEvent(
+                self.clock.now,
+                reason,
+                pod.ref,
+                message,
+                cause,
+                pod.workload,
+                pod.node,
+                status,
+                pod.serving,
+                pod.shape.requests,
+            )
+        )
+
+    def _changed(self, pod: PodState, reason: Reason, message: str, cause: str = "") -> None:
+        self.version += 1
+        self.routine_changes += pod.is_routine
+        self.report(pod, reason, message, cause)
+        if pod.owner and reason is not Reason.SCHEDULED:
+            pod.owner.pod_changed(pod)
+
+    def _count(self, pod: PodState, node: str, change: int) -> None:
+        shape = pod.shape
+        self.nodes.charge(node, shape.requests, change)
+        self.priorities[shape.priority] += change
+        for tally in shape.tallies:
+            if tally.counts_terminating or pod.deadline is None:
+                self.tallies.adjust(tally, node, change)
+        if shape.claims:
+            self.storage.count(pod, node, change)
+
+    def add_pod(self, pod: PodState, reason: Reason, message: str, cause: str = "") -> None:
+        self.pods[pod.ref] = pod
+        pod.shape.pods[pod] = None
+        if pod.node:
+            self.pods_on[pod.node][pod] = None
+            if pod.holds_node:
+                self._count(pod, pod.node, 1)
+        self._changed(pod, reason, message, cause)
+        for watcher in self.watchers:
+            watcher.pod_added(pod)
+
+    def bind(self, pod: PodState, node: str) -> None:
+        pod.node, pod.message, pod.started = node, None, self.clock.now
+        self.pods_on[node][pod] = None
+        self._count(pod, node, 1)
+        self._changed(pod, Reason.SCHEDULED, f"Successfully assigned {pod.key} to {node}")
+        for watcher in self.watchers:
+            watcher.pod_bound(pod)
+
+    def set_readiness(
+        self, pod: PodState, *, ready: bool, serving: bool, reason: Reason | None, message: str = ""
+    ) -> None:
+        """`ready` is what the control plane believes, `serving` what is so."""
+        if ready != (pod.ready_since is not None):
+            pod.ready_since = self.clock.now if ready else None
+        pod.serving = serving
+        if reason:
+            self._changed(pod, reason, message)
+        elif pod.owner:
+            pod.owner.pod_changed(pod)
+        for watcher in self.watchers:
+            watcher.pod_readiness_changed(pod)
+
+    def finish(self, pod: PodState) -> None:
+        if pod.node:
+            self._count(pod, pod.node, -1)
+        pod.phase, pod.ready_since, pod.serving = "Succeeded", None, False
+        self._changed(pod, Reason.POD_COMPLETED, "Its containers have exited with status 0")
+        for watcher in self.watchers:
+            watcher.pod_left(pod)
+
+    def delete_pod(
+        self, pod: PodState, reason: Reason, message: str, cause: str = "", grace: int | None = None
+    ) -> None:
+        """Start its grace period. Its kubelet, if there is one, ends it."""
+        if pod.is_terminating or pod.gone:
+            return
+        if pod.node is None or pod.is_finished:
+            self.remove_pod(pod, reason, message, cause)
+            return
+        for tally in pod.shape.tallies:
+            if not tally.counts_terminating:
+                self.tallies.adjust(tally, pod.node, -1)
+        if grace is None:
+            grace = pod.shape.spec.termination_grace_period_seconds
+        pod.deadline, pod.serving = self.clock.now + grace, False
+        self._changed(pod, reason, message, cause)
+        for watcher in self.watchers:
+            watcher.pod_deleted(pod)
+
+    def evict(
+        self, pod: PodState, reason: Reason, message: str, cause: str, grace: int | None = None
+    ) -> str | None:
+        """The Eviction API: delete the pod, or return why its budget forbids that."""
+        if not (refusal := self.budgets.refusal(pod)):
+            self.delete_pod(pod, reason, message, cause, grace)
+        return refusal
+
+    def remove_pod(self, pod: PodState, reason: Reason, message: str, cause: str = "") -> None:
+        if pod.node:
+            del self.pods_on[pod.node][pod]
+            if pod.holds_node:
+                self._count(pod, pod.node, -1)
+        del self.pods[pod.ref], pod.shape.pods[pod]
+        pod.gone, pod.serving, pod.ready_since = True, False, None
+        self._changed(pod, reason, message, cause)
+        for watcher in self.watchers:
+            watcher.pod_left(pod)

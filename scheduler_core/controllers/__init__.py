@@ -1,0 +1,1 @@
+"""kube-controller-manager and the kubelets, on the virtual clock."""

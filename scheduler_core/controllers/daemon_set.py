@@ -1,0 +1,154 @@
+"""Keeps one pod on each node that suits it. The scheduler still does the binding."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
+from scheduler_core.controllers.base import Controller, Stuck, holdup
+from scheduler_core.objects import taints
+from scheduler_core.objects.base import Origin
+from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.policies import share_of
+from scheduler_core.objects.selectors import NodeSelector, NodeSelectorTerm, Requirement
+from scheduler_core.objects.taints import Toleration
+from scheduler_core.objects.workloads import DaemonSet
+
+
+def _tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
+    """With those that let a daemon stay on a dead node, and start on a strained or cordoned one."""
+    conditions = dict(taints.CONDITION_TAINTS)
+    if not spec.host_network:
+        del conditions["NetworkUnavailable"]
+    added = [
+        Toleration(key=k, operator="Exists", effect="NoExecute")
+        for k in (taints.NOT_READY, taints.UNREACHABLE)
+    ]
+    added += [
+        Toleration(key=key, operator="Exists", effect="NoSchedule")
+        for key in (*conditions.values(), taints.UNSCHEDULABLE)
+    ]
+    return (
+        *(each for each in spec.tolerations if replace(each, toleration_seconds=None) not in added),
+        *added,
+    )
+
+
+def pinned_to(spec: PodSpec, node: str) -> PodSpec:
+    named = Requirement(key="metadata.name", operator="In", values=(node,))
+    required = NodeSelector(node_selector_terms=(NodeSelectorTerm(match_fields=(named,)),))
+    node_affinity = replace(spec.affinity.node_affinity, required=required)
+    return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))
+
+
+def _target(pod: PodState) -> str | None:
+    required = pod.shape.spec.affinity.node_affinity.required
+    terms = required.node_selector_terms if required else ()
+    return pod.node or next((each.values[0] for term in terms for each in term.match_fields), None)
+
+
+class DaemonSetController(Controller[DaemonSet], Watcher):
+    def __init__(self, cluster: Cluster, workload: DaemonSet, origin: Origin | None) -> None:
+        super().__init__(cluster, workload, origin)
+        self._on: dict[str, list[PodState]] = defaultdict(list)
+        self._wanted: set[str] = set()
+        self._changed: dict[str, None] = {}
+        self._is_rolling = False
+        self.review_all()
+        cluster.watchers.append(self)
+
+    def review_all(self) -> None:
+        self._changed = dict.fromkeys((*self.cluster.nodes.by_name, *self._on))
+        self.request_sync()
+
+    def update(self, workload: DaemonSet, origin: Origin | None = None) -> None:
+        self._is_rolling |= workload.spec.template.digest != self.object.spec.template.digest
+        super().update(workload, origin)
+        self.review_all()
+
+    def adopt(self, pod: PodState) -> None:
+        super().adopt(pod)
+        pod.revision = self.object.spec.template.digest
+        if target := _target(pod):
+            self._on[target].append(pod)
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        self._changed[node.name] = None
+        self.request_sync()
+
+    def pod_changed(self, pod: PodState) -> None:
+        if target := _target(pod):
+            self._changed[target] = None
+        super().pod_changed(pod)
+
+    def sync(self) -> None:
+        changed, self._changed = self._changed, {}
+        masks, spec = self.cluster.masks, self.object.spec.template.spec
+        tolerations = _tolerations(spec)
+        suits = masks.selected_by(spec) & (masks.named(spec.node_name) if spec.node_name else True)
+        may_start = suits & masks.tolerated(tolerations)
+        may_stay = suits & masks.tolerated(tolerations, ("NoExecute",))
+        self.desire(int(may_start.sum()))
+        for name in changed:
+            pods = self._on[name] = [pod for pod in self._on[name] if not pod.gone]
+            slot = self.cluster.nodes.slots.get(name)
+            self._wanted.discard(name)
+            if slot is None:
+                self.remove([pod for pod in pods if pod.node is None], f"{name} no longer exists")
+            elif not may_stay[slot]:
+                self.remove(pods, f"{name} no longer suits {self.ref.short}")
+            elif may_start[slot]:
+                self._wanted.add(name)
+                self.remove([pod for pod in pods if pod.is_finished], "it has ended")
+                if not pods:
+                    self._create(name)
+        if self._is_rolling and self.object.spec.update_strategy.type == "RollingUpdate":
+            self._roll()
+
+    def _create(self, node: str) -> None:
+        template = self.object.spec.template
+        spec = pinned_to(replace(template.spec, tolerations=_tolerations(template.spec)), node)
+        if pod := self.create(
+            replace(template, spec=spec), cause=f"{self.ref.short} wants one on {node}"
+        ):
+            self._on[node].append(pod)
+
+    def _roll(self) -> None:
+        spec, count = self.object.spec, len(self._wanted)
+        surge = share_of(count, spec.update_strategy.rolling_update.max_surge, round_up=True)
+        unavailable = share_of(
+            count, spec.update_strategy.rolling_update.max_unavailable, round_up=True
+        )
+        room, untouched, self._is_rolling = surge or unavailable or 1, [], False
+        cause = "it is old, and the rollout replaces it"
+        for name, pods in self._on.items():
+            old = [pod for pod in pods if pod.revision != spec.template.digest and not pod.gone]
+            new = [pod for pod in pods if pod.revision == spec.template.digest and not pod.gone]
+            is_done = any(self.is_available(pod, spec.min_ready_seconds) for pod in new)
+            if is_done or (not old and name not in self._wanted):
+                self.remove(old, cause)
+                continue
+            self._is_rolling = True
+            if old and not new and self.is_available(old[0], spec.min_ready_seconds):
+                untouched.append((name, old))
+                continue
+            if not surge:
+                self.remove(old, cause)
+            elif not new and name in self._wanted:
+                self._create(name)
+            room -= bool(old) if surge else 1
+        for name, old in untouched[: max(room, 0)]:
+            if not surge:
+                self.remove(old, cause)
+            elif name in self._wanted:
+                self._create(name)
+
+    def stuck(self, *, at_rest: bool) -> Stuck | None:
+        late = next((pod for pod in self.pods if not pod.is_healthy), None)
+        is_rolling = self._is_rolling and self.object.spec.update_strategy.type == "RollingUpdate"
+        if at_rest and is_rolling and late:
+            return Stuck(
+                self.ref, f"The rollout of {self.ref.short} is stuck: {holdup(late, self.cluster)}"
+            )
+        return None

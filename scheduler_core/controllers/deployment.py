@@ -1,0 +1,232 @@
+"""Moves a Deployment's pods from its old ReplicaSets to the one with today's template."""
+
+import math
+from dataclasses import replace
+
+from scheduler_core.cluster import chance
+from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.state import Cluster
+from scheduler_core.controllers.base import Controller, Stuck, holdup
+from scheduler_core.controllers.replica_set import ReplicaSetController
+from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.labels import POD_TEMPLATE_HASH
+from scheduler_core.objects.meta import Metadata
+from scheduler_core.objects.policies import share_of
+from scheduler_core.objects.workloads import Deployment, ReplicaSet, ReplicatedSpec, RollingUpdate
+
+_DEFAULT_ROLLING = RollingUpdate()
+
+
+class DeploymentController(Controller[Deployment]):
+    def __init__(self, cluster: Cluster, workload: Deployment, origin: Origin | None) -> None:
+        super().__init__(cluster, workload, origin)
+        self.sets: list[ReplicaSetController] = []
+        """The oldest first."""
+        self.by_digest: dict[str, ReplicaSetController] = {}
+        self._sized_for: tuple[int, int] | None = None
+        """The replicas, and the most pods, at the last sync."""
+        self._progress: tuple[int, int, int] | None = None
+        """While a rollout is under way: its new pods, old pods and available pods."""
+        self._rolled_to: ReplicaSetController | None = None
+        self._deadline: Timer | None = None
+        self._is_overdue = False
+
+    @property
+    def scale(self) -> int:
+        return self.object.spec.replicas
+
+    @property
+    def new(self) -> ReplicaSetController | None:
+        return self.by_digest.get(self.object.spec.template.digest)
+
+    def take(self, replica_set: ReplicaSetController) -> None:
+        replica_set.parent, replica_set.siblings = self, self.sets
+        self.sets.append(replica_set)
+
+    def children(self) -> list[ReplicaSetController]:
+        return self.sets
+
+    def one_more(self) -> PodState | None:
+        return self._new_set().one_more()
+
+    def delete(self) -> None:
+        self.cluster.clock.cancel(self._deadline)
+        for each in self.sets:
+            each.delete()
+        super().delete()
+
+    def _bounds(self) -> tuple[int, int]:
+        """maxSurge, rounded up, and maxUnavailable, rounded down."""
+        strategy = self.object.spec.strategy
+        if strategy.type == "Recreate":
+            return 0, 0
+        rolling = strategy.rolling_update or _DEFAULT_ROLLING
+        surge = share_of(self.scale, rolling.max_surge, round_up=True)
+        unavailable = share_of(self.scale, rolling.max_unavailable, round_up=False)
+        return surge, min(unavailable if surge or unavailable else 1, self.scale)
+
+    def _available(self, replica_set: ReplicaSetController) -> int:
+        seconds = self.object.spec.min_ready_seconds
+        return sum([self.is_available(pod, seconds) for pod in replica_set.pods])
+
+    def sync(self) -> None:
+        spec = self.object.spec
+        self.desire(spec.replicas)
+        if spec.paused or (self._sized_for and self._sized_for[0] != spec.replicas):
+            self._scale()
+        self._sized_for = spec.replicas, spec.replicas + self._bounds()[0]
+        for each in self.sets:
+            each.reconcile(f"{self.ref.short} is short of a pod", f"{self.ref.short} has too many")
+        if spec.paused:
+            self.cluster.clock.cancel(self._deadline)
+            return
+        if spec.strategy.type == "Recreate":
+            self._recreate()
+        else:
+            self._roll()
+        self._watch_progress()
+
+    def _resize(self, replica_set: ReplicaSetController, size: int, cause: str) -> None:
+        if (before := replica_set.replicas) != size:
+            replica_set.size = size
+            way = "up" if size > before else "down"
+            message = f"Scaled {way} replica set {replica_set.ref.name} from {before} to {size}"
+            self.cluster.notice(Reason.SCALING, self.ref, message)
+            replica_set.reconcile(cause, cause)
+
+    def _new_set(self) -> ReplicaSetController:
+        if new := self.new:
+            return new
+        spec, template = self.object.spec, self.object.spec.template
+        suffix = chance.spell(chance.draw(template.digest))
+        stamp = {POD_TEMPLATE_HASH: suffix}
+        labels = FrozenMap(template.metadata.labels | stamp)
+        replica_set = ReplicaSet(
+            metadata=Metadata(name=f"{self.ref.name}-{suffix}", namespace=self.ref.namespace),
+            spec=ReplicatedSpec(
+                replicas=0,
+                selector=replace(
+                    spec.selector, match_labels=FrozenMap(spec.selector.match_labels | stamp)
+                ),
+                template=replace(template, metadata=replace(template.metadata, labels=labels)),
+            ),
+        )
+        new = self.by_digest[template.digest] = ReplicaSetController(
+            self.cluster, replica_set, None, self
+        )
+        new.origin = self.origin
+        self.take(new)
+        return new
+
+    def _scale(self) -> None:
+        """In the middle of a rollout, each ReplicaSet gets its share of the change."""
+        cause = f"{self.ref.short} is scaled to {self.scale}"
+        active = [each for each in self.sets if each.replicas]
+        if len(active) <= 1:
+            for each in active or ([self.new] if self.new else self.sets[-1:]):
+                self._resize(each, self.scale, cause)
+            return
+        total = sum(each.replicas for each in active)
+        most = self.scale + self._bounds()[0] if self.scale else 0
+        before, change = self._sized_for[1] if self._sized_for else total, most - total
+        ranked = sorted(reversed(active) if change > 0 else active, key=lambda each: -each.replicas)
+        sizes, left = [], change
+        for each in ranked:
+            share = math.floor(each.replicas * most / max(before, 1) + 0.5) - each.replicas
+            share = 0 if not left else min(share, left) if change > 0 else max(share, left)
+            sizes.append(each.replicas + share)
+            left -= share
+        sizes[0] = max(sizes[0] + left, 0)
+        for each, size in zip(ranked, sizes, strict=True):
+            self._resize(each, size, cause)
+
+    def _recreate(self) -> None:
+        old = [each for each in self.sets if each is not self.new]
+        for each in old:
+            self._resize(each, 0, "Recreate stops all the old pods before it starts a new one")
+        if not any(not pod.is_finished for each in old for pod in each.pods):
+            self._resize(self._new_set(), self.scale, "the old pods are gone" if old else "")
+
+    def _roll(self) -> None:
+        """One move. Any move changes a pod, and so brings the next sync."""
+        surge, unavailable = self._bounds()
+        new = self._new_set()
+        old = [each for each in self.sets if each is not new and each.replicas]
+        total = new.replicas + sum(each.replicas for each in old)
+        size = min(self.scale, new.replicas + max(self.scale + surge - total, 0))
+        if size != new.replicas:
+            cause = f"the rollout may run {self.scale + surge} pods at once" if old else ""
+            self._resize(new, size, cause)
+            self.request_sync()
+            return
+        if not old:
+            return
+        needed = self.scale - unavailable
+        spare = total - needed - (new.replicas - self._available(new))
+        if spare <= 0:
+            return
+        for each in old:
+            broken = min(max(each.replicas - self._available(each), 0), spare)
+            spare -= broken
+            self._resize(each, each.replicas - broken, "it is old, and not available anyway")
+        spare = sum(map(self._available, self.sets)) - needed
+        for each in old:
+            cut = min(each.replicas, max(spare, 0))
+            spare -= cut
+            self._resize(
+                each,
+                each.replicas - cut,
+                f"it is old, and the rollout needs only {needed} available",
+            )
+        if total != sum(each.replicas for each in self.sets):
+            self.request_sync()
+
+    def _watch_progress(self) -> None:
+        new, clock = self.new, self.cluster.clock
+        old = sum(len(each.active()) for each in self.sets if each is not new)
+        if new and new is self._rolled_to and not old:
+            return  # what befalls a finished rollout's pods is no lack of progress
+        updated, available = len(new.active()) if new else 0, sum(map(self._available, self.sets))
+        before, self._progress = self._progress, (updated, old, available)
+        if not old and new and updated == available == self.scale:
+            if before and len(self.sets) > 1:
+                message = f"The rollout of {self.ref.short} is complete"
+                self.cluster.notice(Reason.ROLLOUT_COMPLETE, self.ref, message)
+            clock.cancel(self._deadline)
+            self._rolled_to, self._progress, self._is_overdue = new, None, False
+            return
+        self._rolled_to = None
+        if not before or updated > before[0] or old < before[1] or available > before[2]:
+            clock.cancel(self._deadline)
+            seconds, self._is_overdue = self.object.spec.progress_deadline_seconds, False
+            if seconds < 2**31 - 1:
+                self._deadline = clock.after(
+                    seconds, Phase.CONTROLLERS, self._overdue, purpose=Purpose.WAIT
+                )
+
+    def _overdue(self) -> None:
+        self._is_overdue = True
+        message = f"{self.ref.short} has timed out progressing: {self._holdup()}"
+        self.cluster.notice(Reason.DEADLINE_EXCEEDED, self.ref, message)
+
+    def _holdup(self) -> str:
+        new = self.new
+        if new and new.refusal:
+            return new.refusal
+        if late := [pod for pod in (new.active() if new else ()) if not pod.is_healthy]:
+            cause = holdup(late[0], self.cluster)
+            if any(each.replicas for each in self.sets if each is not new):
+                cause += (
+                    f", and maxUnavailable comes to {self._bounds()[1]}, so no more old pods may go"
+                )
+            return cause
+        old = [pod for each in self.sets if each is not new for pod in each.pods]
+        return holdup(old[0], self.cluster) if old else "its pods are not available yet"
+
+    def stuck(self, *, at_rest: bool) -> Stuck | None:
+        is_rolling = self._progress and any(each is not self.new for each in self.sets)
+        if is_rolling and not self.object.spec.paused and (at_rest or self._is_overdue):
+            return Stuck(self.ref, f"The rollout of {self.ref.short} is stuck: {self._holdup()}")
+        return None

@@ -1,0 +1,67 @@
+"""Deletes the pods that do not tolerate a NoExecute taint, or no longer. Budgets have no say."""
+
+from scheduler_core.cluster.clock import Phase, Timer
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
+from scheduler_core.objects.taints import Taint
+from scheduler_core.objects.times import format_duration
+
+
+def _patience(pod: PodState, taints: list[Taint]) -> tuple[int, str] | None:
+    """How long the pod may stay, and why no longer; None if it may for good."""
+    limits = []
+    for taint in taints:
+        toleration = next(
+            (each for each in pod.shape.spec.tolerations if each.tolerates(taint)), None
+        )
+        if toleration is None:
+            return 0, f"it does not tolerate the taint {taint}"
+        if (seconds := toleration.toleration_seconds) is not None:
+            seconds = min(max(seconds, 0), 2**31)
+            short_key = taint.key.removeprefix("node.kubernetes.io/")
+            limits.append(
+                (seconds, f"its toleration of {short_key} ran out after {format_duration(seconds)}")
+            )
+    return min(limits, default=None)
+
+
+class TaintEviction(Watcher):
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self._due: dict[PodState, Timer] = {}
+        cluster.watchers.append(self)
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        if change & (NodeChange.TAINTED | NodeChange.UNTAINTED | NodeChange.ADDED):
+            for pod in self.cluster.pods_on[node.name]:
+                self._judge(pod, node)
+
+    def pod_bound(self, pod: PodState) -> None:
+        if pod.node and (node := self.cluster.nodes.by_name.get(pod.node)) and node.taints:
+            self._judge(pod, node)
+
+    pod_added = pod_bound
+
+    def pod_deleted(self, pod: PodState) -> None:
+        self.cluster.clock.cancel(self._due.pop(pod, None))
+
+    def pod_left(self, pod: PodState) -> None:
+        if pod.gone:
+            self.pod_deleted(pod)
+
+    def _judge(self, pod: PodState, node: NodeState) -> None:
+        patience = _patience(pod, [taint for taint in node.taints if taint.effect == "NoExecute"])
+        # A countdown that has begun is not started again by a further taint.
+        if patience is None or patience[0] == 0:
+            self.pod_deleted(pod)
+        if patience and pod not in self._due and not pod.is_terminating:
+            self._due[pod] = self.cluster.clock.after(
+                patience[0], Phase.NODES, self._evict, pod, patience[1]
+            )
+
+    def _evict(self, pod: PodState, cause: str) -> None:
+        self.cluster.delete_pod(
+            pod, Reason.TAINT_EVICTION, f"Marking for deletion Pod {pod.key}", cause
+        )

@@ -1,0 +1,51 @@
+"""LowNodeUtilization: evicts from overused nodes, in the hope that underused ones take the pods."""
+
+from statistics import fmean
+
+from scheduler_core.descheduler.plugins.utilization import (
+    Load,
+    Percentages,
+    Transfer,
+    has_enough_underused,
+    loads,
+    shown,
+)
+from scheduler_core.descheduler.turn import Turn
+from scheduler_core.objects.descheduler_policy import LowNodeUtilizationArgs
+
+NOTHING_FOUND = "the overused nodes have no pods"
+
+
+def _limits(everyone: list[Load], args: LowNodeUtilizationArgs) -> tuple[Percentages, Percentages]:
+    if not args.use_deviation_thresholds:
+        return args.thresholds, args.target_thresholds
+    means = {
+        name: fmean(
+            [each.percent(name) for each in everyone if name in each.node.allocatable] or [0]
+        )
+        for name in args.thresholds
+    }
+    return (
+        {name: max(mean - args.thresholds[name], 0) for name, mean in means.items()},
+        {name: min(mean + args.target_thresholds[name], 100) for name, mean in means.items()},
+    )
+
+
+def run(turn: Turn, args: LowNodeUtilizationArgs) -> None:
+    everyone = loads(turn, args)
+    lower, upper = _limits(everyone, args)
+    low = [each for each in everyone if not each.node.cordoned and not each.exceeds(lower)]
+    if not has_enough_underused(turn, args, low, everyone, lower):
+        return
+    if not (high := [each for each in everyone if each.exceeds(upper)]):
+        turn.note(f"no node is over any of the targetThresholds ({shown(upper)})")
+        return
+
+    def is_relieved(load: Load) -> bool:
+        return all(used <= load.ceiling(upper, name) for name, used in load.used.items())
+
+    transfer = Transfer(turn, args, low, upper)
+    for source in sorted(high, key=lambda load: -load.size):
+        reason = f"{source.node.name} requests {source.shown(upper)}; the target is {shown(upper)}"
+        pods = turn.pods_on(source.node)
+        transfer.relieve(source, pods, reason, is_relieved, args.eviction_limits.node)

@@ -1,0 +1,174 @@
+"""One attempt in full: each node's verdict, its arithmetic, and the scores."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.objects.base import Origin, Path
+from scheduler_core.scheduler.cycle import Attempt, Cycle
+from scheduler_core.scheduler.framework import Table
+from scheduler_core.scheduler.plan import Rejection
+from scheduler_core.scheduler.wording import listed, plural
+
+
+@dataclass(frozen=True)
+class Objection:
+    reason: str
+    brief: str
+    detail: str
+    origin: Origin | None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    node: str
+    plugin: str | None
+    """The one that rejects the node."""
+    objections: tuple[Objection, ...]
+    scores: dict[str, int]
+
+    @property
+    def feasible(self) -> bool:
+        return self.plugin is None
+
+    @property
+    def total(self) -> int:
+        return sum(self.scores.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.feasible:
+            return {"feasible": True, "scores": dict(self.scores), "total": self.total}
+        return {
+            "feasible": False,
+            "plugin": self.plugin,
+            "reasons": [each.reason for each in self.objections],
+            "details": [{"message": each.detail, "line": each.line} for each in self.objections],
+        }
+
+
+@dataclass(frozen=True)
+class Explanation:
+    pod: str
+    verdicts: tuple[Verdict, ...]
+    best: tuple[str, ...]
+    chosen: str | None
+    message: str | None
+    summary: str
+    """Why the pod goes there, or nowhere, as a clause."""
+    tables: tuple[Table, ...] = ()
+    preempts_on: str | None = None
+    victims: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        preemption = {"node": self.preempts_on, "victims": list(self.victims)}
+        return {
+            "nodes": {verdict.node: verdict.to_dict() for verdict in self.verdicts},
+            "best": list(self.best),
+            "message": self.message,
+            "preemption": preemption if self.preempts_on else None,
+            "summary": self.summary,
+        }
+
+
+def with_lines(explanation: Explanation, scenario: Scenario) -> Explanation:
+    origins = {each.origin for verdict in explanation.verdicts for each in verdict.objections}
+    lines = scenario.lines_of(filter(None, origins))
+
+    def located(verdict: Verdict) -> Verdict:
+        found = (replace(o, line=lines[o.origin]) if o.origin else o for o in verdict.objections)
+        return replace(verdict, objections=tuple(found))
+
+    return replace(explanation, verdicts=tuple(map(located, explanation.verdicts)))
+
+
+def _origin(pod: PodState, rule: Path) -> Origin | None:
+    return pod.origin.below(*rule) if pod.origin and rule else None
+
+
+def explain(cycle: Cycle, pod: PodState, attempt: Attempt) -> Explanation:
+    """Call it before anything changes: the checks are asked again for their numbers."""
+    plan, names = attempt.plan, [node.name for node in cycle.cluster.nodes]
+    if refusal := plan.refusal:
+        objection = Objection(
+            refusal.reason, "not tried", refusal.detail, _origin(pod, refusal.rule)
+        )
+        refused = tuple(Verdict(name, refusal.plugin, (objection,), {}) for name in names)
+        return Explanation(pod.key, refused, (), None, attempt.message, refusal.detail)
+    rejections = attempt.rejections or plan.rejections(
+        (excess > 0 for excess in cycle.excesses(plan, pod.shape)), cycle.cluster.masks.everywhere
+    )
+    verdicts = _verdicts(pod, attempt, rejections, names)
+    best = tuple(names[slot] for slot in attempt.best)
+    chosen = best[pod.luck % len(best)] if best else None
+    tables = tuple(filter(None, (check.table() for check in plan.checks)))
+    if chosen:
+        summary = _why_there(attempt, verdicts, verdicts[names.index(chosen)])
+    else:
+        summary = _why_nowhere(rejections, verdicts)
+    explanation = Explanation(pod.key, verdicts, best, chosen, attempt.message, summary, tables)
+    if not (preemption := attempt.preemption):
+        return explanation
+    node, victims = names[preemption.slot], preemption.victims
+    summary = f"no node fits, so it preempts {listed([each.name for each in victims])} on {node}"
+    summary += ", although that breaks a budget" if preemption.breaks_budget else ""
+    keys = tuple(each.key for each in victims)
+    return replace(explanation, summary=summary, preempts_on=node, victims=keys)
+
+
+def _verdicts(
+    pod: PodState, attempt: Attempt, rejections: list[Rejection], names: list[str]
+) -> tuple[Verdict, ...]:
+    plugins: dict[int, str] = {}
+    objections: dict[int, list[Objection]] = {}
+    for check, nodes in rejections:
+        for slot in nodes.nonzero()[0].tolist():
+            finding = check.finding(slot)
+            origin = _origin(finding.culprit or pod, finding.rule or check.rule)
+            plugins[slot] = check.plugin
+            objection = Objection(check.reason, finding.brief, finding.detail, origin)
+            objections.setdefault(slot, []).append(objection)
+    scores: dict[int, dict[str, int]] = {slot: {} for slot in attempt.feasible.tolist()}
+    for plugin, weight, scorer in attempt.plan.scorers if scores else ():
+        column = np.broadcast_to(scorer.scores(attempt.feasible), len(scores)).tolist()
+        for by_plugin, score in zip(scores.values(), column, strict=True):
+            by_plugin[plugin.name] = int(score) * weight
+    return tuple(
+        Verdict(name, plugins.get(slot), tuple(objections.get(slot, ())), scores.get(slot, {}))
+        for slot, name in enumerate(names)
+    )
+
+
+def _why_there(attempt: Attempt, verdicts: tuple[Verdict, ...], winner: Verdict) -> str:
+    feasible = [each for each in verdicts if each.feasible]
+    if len(feasible) == 1:
+        return "it is the only node that fits"
+    if any(each.total > winner.total for each in feasible):
+        return "that is where it made room by preemption"
+    fitting = f"the {len(feasible):,} nodes that fit"
+    if not (beaten := [each for each in feasible if each.total < winner.total]):
+        return f"{fitting} score the same, so chance picks one"
+    runner_up = max(beaten, key=lambda each: each.total)
+    lead = max(winner.scores, key=lambda name: winner.scores[name] - runner_up.scores[name])
+    because = next(plugin.prefers for plugin, _, _ in attempt.plan.scorers if plugin.name == lead)
+    ties = len(attempt.best) - 1
+    return f"of {fitting}, {because}" + (f" (tied with {plural(ties, 'other')})" if ties else "")
+
+
+def _why_nowhere(rejections: list[Rejection], verdicts: tuple[Verdict, ...]) -> str:
+    if not rejections:
+        return "there are no nodes"
+    # The last check to reject any node is what stops the nodes that came closest.
+    check, nodes = rejections[-1]
+    slot = int(nodes.argmax())
+    if summary := check.summary(slot):
+        return summary
+    closest = f"on {verdicts[slot].node}, {check.finding(slot).detail}"
+    others = Counter(each.plugin for each in verdicts)
+    if len(verdicts) == 1:
+        return closest
+    return f"{closest}; {'the other nodes fail likewise' if len(others) == 1 else 'no other node fits'}"

@@ -1,0 +1,103 @@
+"""A shape's checks and scorers, made ready once and used for all its pods."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.pods import PodShape
+from scheduler_core.cluster.state import Cluster
+from scheduler_core.scheduler.framework import Check, Plugin, Scorer, UnschedulableError
+from scheduler_core.scheduler.profiles import Profile
+
+
+class Rejection(NamedTuple):
+    check: Check
+    nodes: Mask
+
+
+class Refusal(NamedTuple):
+    """The pod was turned away before any node was looked at."""
+
+    plugin: str
+    reason: str
+    detail: str
+    rule: tuple[str | int, ...]
+
+
+class Plan:
+    def __init__(self, cluster: Cluster, profile: Profile, shape: PodShape) -> None:
+        self.profile = profile
+        self.checks: list[Check] = []
+        self.refusal: Refusal | None = None
+        self._reporting_all: set[str] = set()
+        for plugin in profile.filters:
+            try:
+                self._add(plugin, shape)
+            except UnschedulableError as error:
+                self.refusal = Refusal(plugin.name, error.reason, error.detail, error.rule)
+                break
+        self._changing = [check for check in self.checks if not check.fixed]
+        self._barred = ~cluster.masks.everywhere
+        for check in self.checks:
+            if check.fixed:
+                self._barred |= check.failing()
+        self.scorers: list[tuple[Plugin, int, Scorer]] = [
+            (plugin, weight, scorer)
+            for plugin, weight in profile.scorers
+            if (scorer := plugin.scorer(shape))
+        ]
+
+    def _add(self, plugin: Plugin, shape: PodShape) -> None:
+        if first := plugin.shortlist(shape):
+            first.plugin = plugin.name
+            self.checks.insert(0, first)
+        for check in plugin.checks(shape):
+            check.plugin = plugin.name
+            self.checks.append(check)
+        if plugin.reports_all:
+            self._reporting_all.add(plugin.name)
+
+    def feasible(self) -> Indexes:
+        failing = self._barred.copy()
+        for check in self._changing:
+            failing |= check.failing()
+        return np.logical_not(failing, out=failing).nonzero()[0]
+
+    def best(self, feasible: Indexes) -> Indexes:
+        """Those of the feasible nodes that share the top total."""
+        total: Floats | None = None
+        for _, weight, scorer in self.scorers:
+            scores = scorer.scores(feasible)
+            if isinstance(scores, np.ndarray):  # the same score for all changes nothing
+                if weight != 1:
+                    scores *= float(weight)
+                total = scores if total is None else np.add(total, scores, out=total)
+        return feasible if total is None else feasible[total == total[total.argmax()]]
+
+    def rejections(self, failing: Iterable[Mask], among: Mask) -> list[Rejection]:
+        """Give each failing node to the first plugin that rejects it, as upstream does."""
+        found, unjudged, before_plugin, plugin = [], among, among, ""
+        for check, mask in zip(self.checks, failing, strict=True):
+            if check.plugin != plugin:
+                plugin, before_plugin = check.plugin, unjudged
+            nodes = mask & (before_plugin if plugin in self._reporting_all else unjudged)
+            if np.count_nonzero(nodes):
+                found.append(Rejection(check, nodes))
+                unjudged = unjudged & ~nodes
+        return found
+
+
+def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
+    counts = Counter[str]()
+    for check, nodes in rejections:
+        counts[check.reason] += np.count_nonzero(nodes)
+    return counts
+
+
+def unavailable(node_count: int, reasons: Counter[str]) -> str:
+    """Upstream sorts the reasons as text, counts included."""
+    parts = sorted(f"{count} {reason}" for reason, count in reasons.items() if count)
+    return f"0/{node_count} nodes are available: {', '.join(parts)}."

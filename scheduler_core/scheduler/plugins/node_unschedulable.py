@@ -1,0 +1,26 @@
+"""Keeps pods off cordoned nodes."""
+
+from collections.abc import Iterator
+
+from scheduler_core.cluster.pods import PodShape
+from scheduler_core.cluster.state import NodeChange
+from scheduler_core.objects.taints import UNSCHEDULABLE, Taint, untolerated
+from scheduler_core.scheduler.framework import Check, Finding, FixedCheck, Plugin
+
+CORDON_TAINT = Taint(key=UNSCHEDULABLE, effect="NoSchedule")
+
+
+class Cordoned(FixedCheck):
+    reason = "node(s) were unschedulable"
+    helped_by = NodeChange.CORDON
+
+    def finding(self, slot: int) -> Finding:
+        return Finding("cordoned", "the node is cordoned")
+
+
+class NodeUnschedulable(Plugin):
+    def checks(self, shape: PodShape) -> Iterator[Check]:
+        masks = self.cluster.masks
+        is_any = masks.remember("any cordoned", masks.cordoned.any)
+        if is_any and untolerated([CORDON_TAINT], shape.spec.tolerations):
+            yield Cordoned(self.cluster, shape, masks.cordoned)

@@ -1,0 +1,308 @@
+"""Spreads matching pods over the domains of a topology key.
+
+A hard constraint passes a node when
+
+    pods in its domain + this pod − pods in the emptiest domain ≤ maxSkew
+
+where the domains are those of all *eligible* nodes. By default tainted nodes are eligible, which
+is why a dead zone still counts, with 0 pods.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.label_index import Scope
+from scheduler_core.cluster.nodes import Domains
+from scheduler_core.cluster.pods import PodShape
+from scheduler_core.cluster.state import Cluster, NodeChange
+from scheduler_core.objects.affinity import TopologySpreadConstraint
+from scheduler_core.objects.base import FrozenMap, Path
+from scheduler_core.objects.labels import HOSTNAME, ZONE
+from scheduler_core.objects.scheduler_config import PodTopologySpreadArgs
+from scheduler_core.objects.selectors import LabelSelector
+from scheduler_core.scheduler.framework import (
+    MAX_SCORE,
+    Check,
+    Finding,
+    FixedCheck,
+    Plugin,
+    Scorer,
+    Table,
+)
+from scheduler_core.scheduler.roster import Roster
+from scheduler_core.scheduler.wording import domain_word, plural
+
+_REASON = "node(s) didn't match pod topology spread constraints"
+_SYSTEM_DEFAULTS = (
+    TopologySpreadConstraint(
+        max_skew=3, topology_key=HOSTNAME, when_unsatisfiable="ScheduleAnyway"
+    ),
+    TopologySpreadConstraint(max_skew=5, topology_key=ZONE, when_unsatisfiable="ScheduleAnyway"),
+)
+
+
+class Stated(NamedTuple):
+    constraint: TopologySpreadConstraint
+    rule: Path
+
+
+class Counting:
+    """The pods that one constraint counts, on the nodes that are eligible for it."""
+
+    def __init__(
+        self, cluster: Cluster, shape: PodShape, constraint: TopologySpreadConstraint, among: Mask
+    ) -> None:
+        masks, selector = cluster.masks, constraint.label_selector
+        self.tallies = cluster.tallies
+        self.constraint = constraint
+        self.domains = cluster.nodes.domains(constraint.topology_key)
+        scope = Scope(selector, (shape.namespace,))
+        self.tally = cluster.tallies.selecting(scope, counts_terminating=False)
+        self.counts_nothing = selector is None or selector.is_empty
+        self.selects_itself = selector is not None and selector.matches(shape.labels)
+        everywhere = masks.everywhere
+        if constraint.node_affinity_policy == "Honor":
+            among = _both(among, masks.selected_by(shape.spec), everywhere)
+        if constraint.node_taints_policy == "Honor":
+            among = _both(among, masks.tolerated(shape.spec.tolerations), everywhere)
+        self.eligible = None if among is everywhere else among
+
+    def by_node(self) -> Floats:
+        column = self.tallies.column(self.tally)
+        return np.zeros_like(column) if self.counts_nothing else column
+
+    def by_domain(self) -> Floats:
+        counts = self.by_node()
+        return self.domains.totals(counts if self.eligible is None else counts * self.eligible)
+
+
+def _both(first: Mask, second: Mask, everywhere: Mask) -> Mask:
+    return first if second is everywhere else second if first is everywhere else first & second
+
+
+def _having_all(cluster: Cluster, constraints: list[Stated]) -> Mask:
+    mask = everywhere = cluster.masks.everywhere
+    for constraint, _ in constraints:
+        domains = cluster.nodes.domains(constraint.topology_key)
+        mask = mask if domains.complete else _both(mask, domains.labelled, everywhere)
+    return mask
+
+
+def _occurring(domains: Domains, slots: Indexes | Mask) -> Indexes:
+    return np.bincount(domains.of_node[slots]).nonzero()[0]
+
+
+class MissingLabel(FixedCheck):
+    reason = f"{_REASON} (missing required label)"
+    helped_by = NodeChange.LABELS
+
+    def __init__(self, cluster: Cluster, shape: PodShape, stated: Stated) -> None:
+        self.key, self.rule = stated.constraint.topology_key, (*stated.rule, "topologyKey")
+        super().__init__(cluster, shape, ~cluster.nodes.domains(self.key).labelled)
+
+    def finding(self, slot: int) -> Finding:
+        detail = f"the pod must spread over {self.key}, and the node has no such label"
+        return Finding(f"no {domain_word(self.key)} label", detail)
+
+
+class Skewed(Check):
+    reason = _REASON
+
+    def __init__(self, cluster: Cluster, shape: PodShape, counting: Counting, rule: Path) -> None:
+        constraint, domains = counting.constraint, counting.domains
+        self.cluster, self.shape, self.counting, self.rule = cluster, shape, counting, rule
+        self.tallies = (counting.tally,)
+        self.helped_by = NodeChange.LABELS | NodeChange.REMOVED
+        if constraint.node_taints_policy == "Honor":
+            self.helped_by |= NodeChange.TAINTED | NodeChange.UNTAINTED
+        eligible = counting.eligible
+        self.counted = (
+            np.arange(len(domains.values)) if eligible is None else _occurring(domains, eligible)
+        )
+        self.too_few_domains = len(self.counted) < (constraint.min_domains or 1)
+        self.leeway = constraint.max_skew - counting.selects_itself
+
+    def _lowest(self, counts: Floats) -> float:
+        if self.too_few_domains:
+            return 0
+        counted = counts.take(self.counted)
+        return float(counted[counted.argmin()])
+
+    def failing(self) -> Mask:
+        counts = self.counting.by_domain()
+        return (counts > self._lowest(counts) + self.leeway).take(self.counting.domains.of_node)
+
+    def excess(self) -> Floats:
+        counts = self.counting.by_domain()
+        floor = np.full(len(counts), self._lowest(counts))
+        if not self.too_few_domains:
+            # The emptiest domain is measured against the next one: it cannot lag behind itself.
+            ranked = self.counted[counts.take(self.counted).argsort()]
+            floor[ranked[0]] = counts[ranked[1]] if len(ranked) > 1 else math.inf
+        return (counts - floor - self.leeway).take(self.counting.domains.of_node)
+
+    def loads(self, roster: Roster) -> Floats:
+        # Upstream's dry run also subtracts the pods that it had not counted, and so does this.
+        loads, eligible = roster.counted_by(self.counting.tally), self.counting.eligible
+        return loads if eligible is None else loads * eligible
+
+    def finding(self, slot: int) -> Finding:
+        constraint, domains = self.counting.constraint, self.counting.domains
+        counts, domain = self.counting.by_domain(), domains.of_node[slot]
+        here, lowest, own = (
+            int(counts[domain]),
+            int(self._lowest(counts)),
+            int(self.counting.selects_itself),
+        )
+        skew, word = here + own - lowest, domain_word(constraint.topology_key)
+        detail = (
+            f"{domains.values[domain]} has {plural(here, 'matching pod')}: {here} + {own} − {lowest} "
+            f"in the emptiest {word} is a skew of {skew}, and maxSkew is {constraint.max_skew}"
+        )
+        if skew <= constraint.max_skew:
+            return Finding(f"{word} skew", f"{detail}; a pod nominated to this node adds to it")
+        return Finding(f"{word} skew {skew} > {constraint.max_skew}", detail)
+
+    def _trouble(self, domain: int) -> str:
+        """Why the pod cannot simply go to that domain, if its nodes alone tell."""
+        inside = self.counting.domains.of_node == domain
+        nodes = [self.cluster.nodes.in_order[slot] for slot in inside.nonzero()[0]]
+        if not any(node.ready for node in nodes):
+            return "down"
+        if all(node.cordoned for node in nodes):
+            return "cordoned"
+        tolerated = self.cluster.masks.tolerated(self.shape.spec.tolerations)
+        return "" if (inside & tolerated).any() else "tainted"
+
+    def table(self) -> Table:
+        constraint, counts = self.counting.constraint, self.counting.by_domain()
+        lowest, own = int(self._lowest(counts)), int(self.counting.selects_itself)
+        rows, failing = [], []
+        for domain in self.counted[counts.take(self.counted).argsort(kind="stable")][:12]:
+            name, here = self.counting.domains.values[domain], int(counts[domain])
+            skew, trouble = here + own - lowest, self._trouble(domain)
+            failing.append(skew > constraint.max_skew)
+            verdict = f"{skew} > {constraint.max_skew}" if failing[-1] else str(skew)
+            label = f"{name} ({trouble})" if trouble else name
+            rows.append((label, str(here), str(here + own), str(lowest), verdict))
+        word = domain_word(constraint.topology_key)
+        columns = (word, "pods", "+ this", "− lowest", "skew")
+        return Table(f"{word.capitalize()} spread", columns, tuple(rows), tuple(failing))
+
+    def summary(self, slot: int) -> str:
+        constraint, counts = self.counting.constraint, self.counting.by_domain()
+        word = domain_word(constraint.topology_key)
+        ending = f"so one more in any other {word} would break maxSkew: {constraint.max_skew}"
+        if self.too_few_domains:
+            return (
+                f"there {'is' if len(self.counted) == 1 else 'are'} {plural(len(self.counted), word)} "
+                f"and minDomains is {constraint.min_domains}, so the emptiest counts as 0 and no "
+                f"{word} may hold more than maxSkew: {constraint.max_skew}"
+            )
+        emptiest = int(self.counted[counts.take(self.counted).argmin()])
+        name, pods = self.counting.domains.values[emptiest], plural(int(counts[emptiest]), "pod")
+        trouble = self._trouble(emptiest)
+        state = f"is {trouble}" if trouble else "cannot take it"
+        return f"{name} {state} but still counts, with {pods}, {ending}"
+
+
+class Spreading(Scorer):
+    """Each pod in a node's domain costs ln(domains + 2). The lowest cost scores 100."""
+
+    def __init__(self, countings: list[Counting], among: Mask | None) -> None:
+        self.countings, self.among = countings, among
+
+    def scores(self, slots: Indexes) -> Floats | float:
+        if self.among is None:
+            return self._scores(slots)
+        considered, scores = self.among.take(slots), np.zeros(len(slots))
+        if considered.any():
+            scores[considered] = self._scores(slots[considered])
+        return scores
+
+    def _scores(self, slots: Indexes) -> Floats | float:
+        costs = self._costs(self.countings[0], slots)
+        for counting in self.countings[1:]:
+            costs += self._costs(counting, slots)
+        costs += 0.5
+        np.floor(costs, out=costs)
+        highest, lowest = costs[costs.argmax()], costs[costs.argmin()]
+        if highest == lowest:
+            return float(MAX_SCORE)
+        np.subtract(highest + lowest, costs, out=costs)
+        costs *= float(MAX_SCORE)
+        costs /= highest
+        return np.floor(costs, out=costs)
+
+    @staticmethod
+    def _costs(counting: Counting, slots: Indexes) -> Floats:
+        domains, constraint = counting.domains, counting.constraint
+        if constraint.topology_key == HOSTNAME:
+            costs, size = counting.by_node().take(slots), len(slots)
+        else:
+            of_node = domains.of_node.take(slots)
+            costs, size = counting.by_domain().take(of_node), np.count_nonzero(np.bincount(of_node))
+        costs *= math.log(size + 2)
+        if constraint.max_skew > 1:
+            costs += constraint.max_skew - 1.0
+        if not domains.complete:
+            costs *= domains.labelled.take(slots)
+        return costs
+
+
+class PodTopologySpread(Plugin):
+    weight = 2
+    prefers = "it spreads the pod's kind best"
+
+    @cached_property
+    def args(self) -> PodTopologySpreadArgs:
+        return self.profile.args(PodTopologySpreadArgs)
+
+    def _constraints(self, shape: PodShape, *, hard: bool) -> list[Stated]:
+        if own := shape.spec.topology_spread_constraints:
+            return [
+                Stated(each, ("topologySpreadConstraints", index))
+                for index, each in enumerate(own)
+                if each.is_hard == hard
+            ]
+        is_system = self.args.defaulting_type == "System"
+        defaults = _SYSTEM_DEFAULTS if is_system else self.args.default_constraints
+        defaults = tuple(each for each in defaults if each.is_hard == hard)
+        if not defaults or (selector := self._kin(shape)).is_empty:
+            return []
+        return [Stated(replace(each, label_selector=selector), ()) for each in defaults]
+
+    def _kin(self, shape: PodShape) -> LabelSelector:
+        """Default constraints count the pods that share this one's Services and controller."""
+        labels: dict[str, str] = {}
+        for service in self.cluster.store.services_of(shape.namespace, shape.labels):
+            labels |= service.spec.selector
+        owner = shape.owner_selector or LabelSelector()
+        return replace(owner, match_labels=FrozenMap(labels | owner.match_labels))
+
+    def checks(self, shape: PodShape) -> Iterator[Check]:
+        constraints = self._constraints(shape, hard=True)
+        among = _having_all(self.cluster, constraints)
+        for stated in constraints:
+            counting = Counting(self.cluster, shape, stated.constraint, among)
+            if not counting.domains.complete:
+                yield MissingLabel(self.cluster, shape, stated)
+            yield Skewed(self.cluster, shape, counting, stated.rule)
+
+    def scorer(self, shape: PodShape) -> Scorer | None:
+        if not (constraints := self._constraints(shape, hard=False)):
+            return None
+        everywhere = self.cluster.masks.everywhere
+        # The system's defaults also work on nodes without a zone.
+        is_lenient = (
+            not shape.spec.topology_spread_constraints and self.args.defaulting_type == "System"
+        )
+        among = everywhere if is_lenient else _having_all(self.cluster, constraints)
+        countings = [Counting(self.cluster, shape, each, among) for each, _ in constraints]
+        return Spreading(countings, None if among is everywhere else among)

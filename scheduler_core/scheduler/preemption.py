@@ -1,0 +1,109 @@
+"""DefaultPreemption: the node on which evicting lower-priority pods does least harm.
+
+On every node at once: take all lower-priority pods away, see whether the pod then fits, and put
+them back one by one, the most important first, for as long as it still does. Pods whose eviction
+would break a budget get the first chance to stay. Those left out are the victims.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.budgets import Budget
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.scheduler.plan import Plan, Rejection, count_reasons, unavailable
+from scheduler_core.scheduler.roster import Roster
+
+_PRIORITY_OFFSET = 2**31  # makes every victim add to the sum, so fewer victims is never worse
+
+
+class Preemption(NamedTuple):
+    slot: int
+    victims: list[PodState]
+    breaks_budget: bool
+
+
+def worth_trying(rejections: list[Rejection], everywhere: Mask) -> Mask:
+    nodes = everywhere
+    for check, rejected in rejections:
+        if (hopeless := check.hopeless()) is not False:
+            nodes = nodes & ~(rejected & hopeless)
+    return nodes
+
+
+def preempt(
+    plan: Plan,
+    excesses: list[Floats],
+    candidates: Mask,
+    lower: Roster | None,
+    allowed: Callable[[Budget], int],
+    luck: int,
+) -> Preemption | str:
+    """The choice, or upstream's words for why there is none."""
+    occupied = candidates & (lower.shape_numbers[0] > 0 if lower else False)
+    still_failing: list[Rejection] = []
+    if lower and occupied.any():
+        loads = [check.loads(lower) for check in plan.checks]
+        emptied = [
+            excess if load is None else excess - load.sum(axis=0)
+            for excess, load in zip(excesses, loads, strict=True)
+        ]
+        failing = [excess > 0 for excess in emptied]
+        if len(slots := (occupied & ~np.logical_or.reduce(failing)).nonzero()[0]):
+            # Only a check that fails with all pods in place can keep one from going back.
+            binding = [
+                (load.take(slots, axis=1), -empty.take(slots))
+                for excess, empty, load in zip(excesses, emptied, loads, strict=True)
+                if load is not None and excess.take(slots).max() > 0
+            ]
+            return _least_harm(lower, slots, binding, lower.over_budget(allowed), luck)
+        still_failing = plan.rejections(failing, occupied)
+    reasons = count_reasons(still_failing)
+    reasons["No preemption victims found for incoming pod"] = np.count_nonzero(
+        candidates & ~occupied
+    )
+    reasons["Preemption is not helpful for scheduling"] = np.count_nonzero(~candidates)
+    return unavailable(len(candidates), reasons)
+
+
+def _victims(present: Mask, protected: Mask | None, binding: list[tuple[Floats, Floats]]) -> Mask:
+    loads = np.stack([load for load, _ in binding], axis=1)  # by row, check and node
+    room = np.array([slack for _, slack in binding])
+    victims = present.copy()
+    for turn in (present,) if protected is None else (present & protected, present & ~protected):
+        for row in turn.any(axis=1).nonzero()[0]:
+            stays = np.logical_and.reduce(loads[row] <= room)
+            stays &= turn[row]
+            room -= loads[row] * stays
+            victims[row] ^= stays
+    return victims
+
+
+def _least_harm(
+    lower: Roster,
+    slots: Indexes,
+    binding: list[tuple[Floats, Floats]],
+    protected: Mask | None,
+    luck: int,
+) -> Preemption:
+    protected = None if protected is None else protected.take(slots, axis=1)
+    victims = _victims(lower.shape_numbers.take(slots, axis=1) > 0, protected, binding)
+    priority, count = lower.priority.take(slots, axis=1), victims.sum(axis=0)
+    # Rows run from most to least important, so a node's first victim is its highest and oldest.
+    first = victims.argmax(axis=0)
+    violations = np.zeros(len(slots)) if protected is None else (victims & protected).sum(axis=0)
+    tied = np.arange(len(slots))
+    for harm in (
+        violations,
+        lower.priority[first, slots],
+        (priority * victims).sum(axis=0) + count * _PRIORITY_OFFSET,
+        count,
+        -lower.started[first, slots],
+    ):
+        values = harm.take(tied)
+        tied = tied[values == values.min()]
+    chosen = tied[luck % len(tied)]
+    pods = [lower.pods[slots[chosen]][row] for row in victims[:, chosen].nonzero()[0]]
+    return Preemption(int(slots[chosen]), pods, bool(violations[chosen]))

@@ -1,0 +1,187 @@
+"""The scheduler at work in a cluster: it takes pods from the queue and acts on each attempt."""
+
+import math
+
+from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration
+from scheduler_core.scheduler.cycle import Attempt, Cycle
+from scheduler_core.scheduler.explanation import Explanation, explain
+from scheduler_core.scheduler.preemption import Preemption
+from scheduler_core.scheduler.queue import Queue
+
+LONGEST_SLEEP = 300
+"""After this many seconds upstream tries a Pending pod again, whatever has happened."""
+
+_BATCH = 64  # pods for each turn of the clock, so that a long queue can be paused
+_STORAGE_KINDS = {"PersistentVolumeClaim", "PersistentVolume", "StorageClass", "CSINode"}
+
+
+class Scheduler(Watcher):
+    def __init__(self, cluster: Cluster, config: KubeSchedulerConfiguration) -> None:
+        self.cluster = cluster
+        self.cycle = Cycle(cluster, config)
+        self.queue = Queue(cluster, self.cycle)
+        self.explained = range(0)
+        """The numbers of the events whose decisions are to be kept in `explanations`."""
+        self.explanations: dict[int, Explanation] = {}
+        self._is_due = False
+        self._retry: Timer | None = None
+        cluster.watchers.append(self)
+
+    def why_not_attempted(self, pod: PodState) -> str | None:
+        spec = pod.shape.spec
+        if not (profile := self.cycle.profiles.get(spec.scheduler_name)):
+            return f"no scheduler is named {spec.scheduler_name}"
+        if spec.scheduling_gates and profile.honours_gates:
+            gates = " ".join(gate.name for gate in spec.scheduling_gates)
+            return f"waiting for scheduling gates: [{gates}]"
+        return None
+
+    def explain(self, pod: PodState) -> Explanation:
+        """What an attempt would decide now."""
+        if reason := self.why_not_attempted(pod):
+            return Explanation(pod.key, (), (), None, reason, f"it is not tried: {reason}")
+        node = self.cycle.nominations.get(pod)
+        self.cycle.nominate(pod, None)
+        explanation = explain(self.cycle, pod, self.cycle.attempt(pod, node))
+        self.cycle.nominate(pod, node)
+        return explanation
+
+    def pod_added(self, pod: PodState) -> None:
+        if pod.node is None and pod.is_active:
+            if reason := self.why_not_attempted(pod):
+                pod.message = reason
+                self.cluster.report(pod, Reason.NOT_ATTEMPTED, reason)
+                return
+            if pod.stated.nominated_node_name:
+                self.cycle.nominate(pod, pod.stated.nominated_node_name)
+            self.queue.push(pod)
+        self._stir()
+
+    def pod_deleted(self, pod: PodState) -> None:
+        self._stir()
+
+    def pod_left(self, pod: PodState) -> None:
+        if pod.node:
+            self.queue.freed_nodes.add(pod.node)
+        else:
+            self.queue.forget(pod)
+            self._drop_nomination(pod)
+        self._stir()
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        self.queue.node_changes |= change
+        self._stir()
+
+    def object_changed(self, ref: Ref) -> None:
+        self.queue.wakes_claimants |= ref.kind in _STORAGE_KINDS
+        self.queue.wakes_all |= ref.kind in ("Namespace", "Service")
+        self._stir()
+
+    def _drop_nomination(self, pod: PodState) -> None:
+        if pod in self.cycle.nominations:
+            self.cycle.nominate(pod, None)
+            self.queue.wakes_all = True
+
+    def _stir(self) -> None:
+        if not self._is_due and (self.queue.active or self.queue.asleep):
+            self._is_due = True
+            self.cluster.clock.after(0, Phase.SCHEDULER, self._work)
+
+    def _work(self) -> None:
+        queue = self.queue
+        for _ in range(_BATCH):
+            queue.wake()
+            if not (pod := queue.pop()):
+                self._is_due = False
+                self._plan_retry()
+                return
+            if not self._schedule(pod):
+                break
+        self.cluster.clock.after(0, Phase.SCHEDULER, self._work)
+
+    def _schedule(self, pod: PodState) -> bool:
+        """Returns False if the controllers have something to see before the next pod."""
+        cluster, cycle = self.cluster, self.cycle
+        nominated_to = cycle.nominations.get(pod)
+        if nominated_to:
+            cycle.nominate(pod, None)
+        attempt = cycle.attempt(pod, nominated_to)
+        is_news = attempt.message is None or attempt.message != pod.message or attempt.preemption
+        # Binding its claims may put a few events before the decision's own.
+        is_wanted = is_news and self.explained and self._is_near_explained(pod)
+        explanation = explain(cycle, pod, attempt) if is_wanted else None
+        node = None
+        if len(attempt.best):
+            slot = attempt.best[pod.luck % len(attempt.best)]
+            if pod.shape.claims:
+                for plugin in attempt.plan.profile.filters:
+                    plugin.reserve(pod.shape, int(slot))
+            node = cluster.nodes.in_order[slot].name
+        if explanation and len(cluster.log) in self.explained:
+            self.explanations[len(cluster.log)] = explanation
+        if node:
+            cluster.bind(pod, node)
+        else:
+            if is_news:
+                pod.message = attempt.message
+                cluster.report(pod, Reason.FAILED_SCHEDULING, attempt.message or "")
+            node = self._wait(pod, attempt, nominated_to)
+        if nominated_to and node != nominated_to:
+            self.queue.wakes_all = True  # the room that it was promised is open to others
+        return attempt.preemption is None
+
+    def _is_near_explained(self, pod: PodState) -> bool:
+        number = len(self.cluster.log)
+        return self.explained.start - len(pod.shape.claims) <= number < self.explained.stop
+
+    def _wait(self, pod: PodState, attempt: Attempt, nominated_to: str | None) -> str | None:
+        """Returns the node to which the pod is nominated now."""
+        self.queue.put_to_sleep(pod, attempt)  # first, so that its victims' leaving wakes it
+        node = nominated_to if attempt.keeps_nomination else None
+        if attempt.preemption:
+            node = self._preempt(pod, attempt.preemption)
+        self.cycle.nominate(pod, node)
+        return node
+
+    def _preempt(self, pod: PodState, preemption: Preemption) -> str:
+        node = self.cluster.nodes.in_order[preemption.slot].name
+        for victim in preemption.victims:
+            cause = (
+                f"{pod.name} needs its room, and has priority {pod.shape.priority:,} against "
+                f"{victim.shape.priority:,}"
+            )
+            victim.preempted = True
+            message = f"Preempted by pod {pod.key} on node {node}"
+            self.cluster.delete_pod(victim, Reason.PREEMPTED, message, cause)
+        for other in self.cycle.nominated_on(node):
+            if other.shape.priority < pod.shape.priority:
+                self._drop_nomination(other)
+        return node
+
+    def _plan_retry(self) -> None:
+        """The periodic retry can only refresh a message, so it is set only after some change."""
+        clock, changes = self.cluster.clock, self.cluster.changes
+        if not self.queue.asleep:
+            clock.cancel(self._retry)
+            self._retry = None
+        elif self._retry is None:
+            outdated = [s.tried_at for s in self.queue.asleep.values() if s.changes_then != changes]
+            if outdated:
+                rounds = math.floor((clock.now - min(outdated)) / LONGEST_SLEEP) + 1
+                delay = min(outdated) + rounds * LONGEST_SLEEP - clock.now
+                self._retry = clock.after(
+                    delay, Phase.SCHEDULER, self._retry_all, purpose=Purpose.WAIT
+                )
+
+    def _retry_all(self) -> None:
+        self._retry = None
+        for shape, sleepers in list(self.queue.asleep.items()):
+            if self.cluster.clock.now - sleepers.tried_at >= LONGEST_SLEEP - 1e-3:
+                self.queue.rouse(shape)
+        self._stir()

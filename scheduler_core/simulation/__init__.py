@@ -1,0 +1,1 @@
+"""Wires one cluster together, and plays a scenario's steps on it."""

@@ -1,0 +1,226 @@
+"""What each action of a step does. A new one needs its model in objects/steps.py, and a function here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any, TypeVar
+
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.state import NodeChange
+from scheduler_core.controllers.drain import Drain
+from scheduler_core.objects import steps
+from scheduler_core.objects.base import FrozenMap
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import NodeGroup
+from scheduler_core.objects.taints import Taint
+from scheduler_core.scheduler.wording import listed, plural
+from scheduler_core.simulation.control_plane import ControlPlane
+
+A = TypeVar("A", bound=steps.Action)
+
+
+class NoEffectError(Exception):
+    """The step names something that is not there at its time."""
+
+
+class ExpectationError(Exception):
+    """An `expect` step is not met."""
+
+
+@dataclass(frozen=True)
+class Play:
+    title: Callable[[Any], str]
+    """A few words in the imperative."""
+    perform: Callable[[ControlPlane, Any], None]
+
+
+PLAYS: dict[type[steps.Action], Play] = {}
+Performer = Callable[[ControlPlane, A], None]
+
+
+def _plays(kind: type[A], title: Callable[[A], str]) -> Callable[[Performer[A]], Performer[A]]:
+    def register(perform: Performer[A]) -> Performer[A]:
+        PLAYS[kind] = Play(title, perform)
+        return perform
+
+    return register
+
+
+def title_of(action: steps.Action) -> str:
+    return PLAYS[type(action)].title(action)
+
+
+def _targets(plane: ControlPlane, action: steps.OnNodes) -> list[NodeState]:
+    nodes = plane.cluster.nodes
+    if action.selector is not None:
+        found = [node for node in nodes if action.selector.items() <= node.labels.items()]
+    elif action.zone is not None:
+        found = [node for node in nodes if node.zone == action.zone]
+    else:
+        found = [node for node in nodes if node.name == action.node]
+    if not found:
+        zones = sorted({node.zone for node in nodes if node.zone})
+        hint = f"; the zones are {listed(zones, 6)}" if action.zone and zones else ""
+        raise NoEffectError(f"no node matches {action.target}{hint}")
+    return found
+
+
+@_plays(steps.Fail, lambda action: f"Fail {action.target}")
+def _fail(plane: ControlPlane, action: steps.Fail) -> None:
+    for node in _targets(plane, action):
+        if node.reporting:
+            node.reporting = False
+            message = f"The kubelet of {node.name} stops reporting"
+            plane.cluster.node_changed(node, NodeChange.REPORTING, Reason.NODE_FAILED, message)
+
+
+@_plays(steps.Recover, lambda action: f"Recover {action.target}")
+def _recover(plane: ControlPlane, action: steps.Recover) -> None:
+    cluster = plane.cluster
+    for node in _targets(plane, action):
+        if not node.reporting:
+            node.reporting = True
+            message = f"The kubelet of {node.name} reports again"
+            cluster.node_changed(node, NodeChange.REPORTING, Reason.NODE_RECOVERED, message)
+        if node.reserved:
+            cluster.nodes.charge(node.name, node.reserved, -1)
+            node.reserved = {}
+            cluster.node_changed(
+                node, NodeChange.ROOM, Reason.NODE_UPDATED, f"{node.name} has room again"
+            )
+
+
+@_plays(steps.Remove, lambda action: f"Remove {action.target}")
+def _remove(plane: ControlPlane, action: steps.Remove) -> None:
+    for node in _targets(plane, action):
+        plane.cluster.remove_node(node)
+
+
+@_plays(steps.Fill, lambda action: f"Fill {action.target}")
+def _fill(plane: ControlPlane, action: steps.Fill) -> None:
+    nodes = plane.cluster.nodes
+    for node in _targets(plane, action):
+        nodes.charge(node.name, node.reserved, -1)
+        used = nodes.used(node.name)
+        node.reserved = {
+            name: max(room - used.get(name, 0), 0) for name, room in node.allocatable.items()
+        }
+        nodes.charge(node.name, node.reserved, 1)
+        message = f"Other tenants take all the free room on {node.name}"
+        plane.cluster.node_changed(node, NodeChange.ROOM, Reason.NODE_UPDATED, message)
+
+
+def _set_cordon(plane: ControlPlane, nodes: list[NodeState], *, cordoned: bool) -> None:
+    reason = Reason.NODE_CORDONED if cordoned else Reason.NODE_UNCORDONED
+    for node in nodes:
+        if node.cordoned != cordoned:
+            node.cordoned = cordoned
+            message = f"Node {node.name} status is now: {reason}"
+            plane.cluster.node_changed(node, NodeChange.CORDON, reason, message)
+
+
+@_plays(steps.Cordon, lambda action: f"Cordon {action.target}")
+def _cordon(plane: ControlPlane, action: steps.Cordon) -> None:
+    _set_cordon(plane, _targets(plane, action), cordoned=True)
+
+
+@_plays(steps.Uncordon, lambda action: f"Uncordon {action.target}")
+def _uncordon(plane: ControlPlane, action: steps.Uncordon) -> None:
+    _set_cordon(plane, _targets(plane, action), cordoned=False)
+
+
+@_plays(steps.Drain, lambda action: f"Drain {action.target}")
+def _drain(plane: ControlPlane, action: steps.Drain) -> None:
+    nodes = _targets(plane, action)
+    _set_cordon(plane, nodes, cordoned=True)
+    plane.drains.append(Drain(plane.cluster, sorted(node.name for node in nodes)))
+
+
+@_plays(steps.AddTaint, lambda action: f"Taint {action.target} with {action.key}")
+def _taint(plane: ControlPlane, action: steps.AddTaint) -> None:
+    for node in _targets(plane, action):
+        plane.cluster.taint(node, Taint(key=action.key, value=action.value, effect=action.effect))
+
+
+@_plays(steps.Untaint, lambda action: f"Lift the taint {action.key} from {action.target}")
+def _untaint(plane: ControlPlane, action: steps.Untaint) -> None:
+    for node in _targets(plane, action):
+        lifted = [
+            t for t in node.taints if t.key == action.key and action.effect in (None, t.effect)
+        ]
+        plane.cluster.untaint(node, lifted)
+
+
+@_plays(steps.Label, lambda action: f"Label {action.target}")
+def _label(plane: ControlPlane, action: steps.Label) -> None:
+    changes = ", ".join(f"{k}-" if v is None else f"{k}={v}" for k, v in action.labels.items())
+    for node in _targets(plane, action):
+        labels = {**node.labels, **action.labels}
+        node.labels = FrozenMap((key, value) for key, value in labels.items() if value is not None)
+        message = f"{node.name} is labelled {changes}"
+        plane.cluster.node_changed(node, NodeChange.LABELS, Reason.NODE_UPDATED, message)
+
+
+@_plays(steps.AddNodes, lambda action: f"Add {action.name} nodes")
+def _add_nodes(plane: ControlPlane, action: steps.AddNodes) -> None:
+    """More nodes of a known group are like its others, unless the step says otherwise."""
+    group = action.added_to(plane.node_groups.get(action.name, NodeGroup()))
+    plane.node_groups.setdefault(action.name, group)
+    for zone in group.zones:
+        numbered = (group.node(zone, number) for number in count(1))
+        unused = (node for node in numbered if node.name not in plane.cluster.used_names)
+        for node in islice(unused, group.nodes_per_zone):
+            plane.apply(steps.Entry(node))
+
+
+@_plays(
+    steps.Apply,
+    lambda action: f"Apply {listed([e.object.ref.short for e in action.entries]) or 'nothing'}",
+)
+def _apply(plane: ControlPlane, action: steps.Apply) -> None:
+    for entry in action.entries:
+        plane.apply(entry)
+
+
+@_plays(steps.Delete, lambda action: f"Delete {action.ref.short}")
+def _delete(plane: ControlPlane, action: steps.Delete) -> None:
+    if not plane.delete(action.ref):
+        raise NoEffectError(f"there is no {action.ref}")
+
+
+def _editable(plane: ControlPlane, ref: Ref) -> Ref:
+    if not plane.workloads.is_editable(ref):
+        raise NoEffectError(f"there is no {ref}")
+    return ref
+
+
+@_plays(steps.Scale, lambda action: f"Scale {action.workload.name} to {action.replicas}")
+def _scale(plane: ControlPlane, action: steps.Scale) -> None:
+    plane.workloads.scale(_editable(plane, action.workload), action.replicas)
+
+
+@_plays(steps.Restart, lambda action: f"Restart {action.workload.name}")
+def _restart(plane: ControlPlane, action: steps.Restart) -> None:
+    plane.workloads.restart(_editable(plane, action.workload))
+
+
+@_plays(steps.Deschedule, lambda _: "Run the descheduler")
+def _deschedule(plane: ControlPlane, action: steps.Deschedule) -> None:
+    plane.descheduler.run()
+
+
+@_plays(steps.Expect, lambda action: f"Expect {action.ready} of {action.workload.name} serving")
+def _expect(plane: ControlPlane, action: steps.Expect) -> None:
+    ref = action.workload
+    serving = sum(
+        pod.serving and ref in (pod.workload, pod.ref, pod.owner and pod.owner.ref)
+        for pod in plane.cluster.pods.values()
+    )
+    message = f"{ref.short} has {plural(serving, 'pod')} serving, and at least {action.ready} are expected"
+    is_met = serving >= action.ready
+    plane.cluster.notice(
+        Reason.EXPECTATION_MET if is_met else Reason.EXPECTATION_FAILED, ref, message
+    )
+    if not is_met:
+        raise ExpectationError(message)

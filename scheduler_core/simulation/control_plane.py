@@ -1,0 +1,125 @@
+"""A cluster with everything that acts on it, started from a scenario's objects."""
+
+from dataclasses import replace
+
+from scheduler_core.cluster.clock import Phase
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import ClaimUse
+from scheduler_core.cluster.state import Cluster, NodeChange
+from scheduler_core.controllers.adoption import Adoption
+from scheduler_core.controllers.drain import Drain
+from scheduler_core.controllers.kubelet import Kubelets
+from scheduler_core.controllers.manager import Workloads
+from scheduler_core.controllers.node_lifecycle import NodeLifecycle, is_eviction_taint
+from scheduler_core.controllers.pasted_pods import add_pod
+from scheduler_core.controllers.pod_garbage import PodGarbageCollector
+from scheduler_core.controllers.taint_eviction import TaintEviction
+from scheduler_core.controllers.volumes import CLAIM, VolumeController, delete_claim
+from scheduler_core.descheduler.descheduler import Descheduler
+from scheduler_core.manifests.problems import Note
+from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
+from scheduler_core.objects.pods import Pod
+from scheduler_core.objects.steps import Entry
+from scheduler_core.objects.workloads import Workload
+from scheduler_core.scheduler.scheduler import Scheduler
+
+
+class ControlPlane:
+    """Nothing has acted yet when it is made: that takes running its clock.
+
+    With `as_given`, the clock is never to run, and every written pod is there from the start.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int, *, as_given: bool = False) -> None:
+        settings = scenario.settings
+        cluster = self.cluster = Cluster(seed, scenario.epoch)
+        cluster.budgets.trusts_status = as_given
+        self.node_groups = {group.name: group for group in settings.node_groups}
+        self.drains: list[Drain] = []
+        self.scheduler = Scheduler(cluster, scenario.scheduler_config)
+        self.descheduler = Descheduler(cluster, scenario.policy, settings.descheduler)
+        self.workloads = Workloads(cluster)
+        Kubelets(cluster, settings.pod_startup)
+        for watcher in (NodeLifecycle, TaintEviction, PodGarbageCollector, VolumeController):
+            watcher(cluster)
+        self.notes: list[Note] = self._start(scenario.entries, as_given=as_given)
+
+    def _start(self, entries: tuple[Entry, ...], *, as_given: bool) -> list[Note]:
+        for entry in entries:
+            if not isinstance(entry.object, Pod | Workload):
+                self.apply(entry)
+        # Controllers sync in the order of their making, and lone pods take their place in that.
+        self._lone_pods: dict[Ref, tuple[Pod, Origin | None]] = {}
+        pods = []
+        for each, origin in entries:
+            if isinstance(each, Workload):
+                self.workloads.apply(each, origin)
+            elif isinstance(each, Pod):
+                pods.append((each, origin))
+                if not each.spec.node_name:
+                    self.cluster.clock.after(0, Phase.CONTROLLERS, self._add_lone_pod, each.ref)
+        adoption = Adoption(self.workloads, pods, takes_orphans=not as_given)
+        for pod, origin in sorted(pods, key=lambda each: not each[0].spec.node_name):
+            owner = adoption.owner_of(pod)
+            if as_given or owner or pod.spec.node_name:
+                add_pod(self.cluster, pod, origin, owner)
+            else:
+                self._lone_pods[pod.ref] = pod, origin
+        return adoption.notes()
+
+    def _add_lone_pod(self, ref: Ref) -> None:
+        if found := self._lone_pods.pop(ref, None):
+            add_pod(self.cluster, *found, owner=None)
+
+    def apply(self, entry: Entry) -> None:
+        """Create or replace an object."""
+        cluster, (new, origin) = self.cluster, entry
+        if isinstance(new, Node):
+            self._apply_node(new)
+        elif isinstance(new, Workload):
+            self.workloads.apply(new, origin)
+        elif isinstance(new, Pod):
+            if earlier := cluster.pods.get(new.ref):
+                cluster.remove_pod(earlier, Reason.KILLING, "Replaced", "a step applies it anew")
+            owner = new.metadata.controller
+            add_pod(cluster, new, origin, self.workloads.controllers.get(owner) if owner else None)
+        else:
+            cluster.put(new)
+
+    def _apply_node(self, written: Node) -> None:
+        room = FrozenMap(DEFAULT_ALLOCATABLE | written.allocatable)
+        new = NodeState.of(replace(written, status=replace(written.status, allocatable=room)))
+        if not (node := self.cluster.nodes.by_name.get(new.name)):
+            self.cluster.add_node(new)
+            return
+        kept = [
+            taint for taint in node.taints if is_eviction_taint(taint) and taint not in new.taints
+        ]
+        node.labels, node.taints, node.cordoned = new.labels, (*new.taints, *kept), new.cordoned
+        node.allocatable, node.images, node.pressures = new.allocatable, new.images, new.pressures
+        change = NodeChange.LABELS | NodeChange.ROOM | NodeChange.CORDON
+        change |= NodeChange.TAINTED | NodeChange.UNTAINTED
+        self.cluster.node_changed(
+            node, change, Reason.NODE_UPDATED, f"Node {node.name} is replaced"
+        )
+
+    def delete(self, ref: Ref) -> bool:
+        """Returns whether there was such an object."""
+        cluster = self.cluster
+        if pod := cluster.pods.get(ref):
+            cluster.delete_pod(pod, Reason.KILLING, "Stopping its containers", "a step deletes it")
+        elif ref.kind == "Node" and (node := cluster.nodes.by_name.get(ref.name)):
+            cluster.remove_node(node)
+        elif ref.kind == CLAIM:
+            return delete_claim(cluster, ClaimUse(ref.namespace, ref.name))
+        elif ref.kind == "Namespace":
+            inside = (*self.workloads.controllers, *cluster.pods, *cluster.budgets.by_ref)
+            deleted = [self.delete(each) for each in inside if each.namespace == ref.name]
+            return cluster.discard(ref) or any(deleted)
+        else:
+            return self.workloads.delete(ref) or cluster.discard(ref)
+        return True

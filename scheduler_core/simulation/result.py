@@ -1,0 +1,74 @@
+"""The state at the end of a run, and what led there."""
+
+from typing import Any
+
+from scheduler_core.cluster.events import Event, Notice, PodEvent
+from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.simulation.run import Run
+
+
+class Result:
+    """What `simulate` returns. Its public face is `to_dict` and `passed`."""
+
+    def __init__(self, scenario: Scenario, run: Run) -> None:
+        self._scenario, self._run = scenario, run
+
+    @property
+    def passed(self) -> bool:
+        """Every `expect` step was met."""
+        return not self._run.failed_expectations
+
+    def to_dict(self) -> dict[str, Any]:
+        run, scenario = self._run, self._scenario
+        assert run.ending
+        return {
+            "time": run.time,
+            "nodes": [
+                {
+                    "name": node.name,
+                    "zone": node.zone,
+                    "ready": node.ready,
+                    "taints": [
+                        {"key": t.key, "value": t.value, "effect": t.effect} for t in node.taints
+                    ],
+                }
+                for node in run.cluster.nodes
+            ],
+            "pods": [
+                {
+                    "namespace": pod.ref.namespace,
+                    "name": pod.ref.name,
+                    "owner": pod.workload.short if pod.workload else None,
+                    "node": pod.node,
+                    "status": pod.status.value,
+                    "ready": pod.serving,
+                    "message": pod.message,
+                }
+                for pod in run.cluster.pods.values()
+            ],
+            "events": [_event_dict(event) for event in run.cluster.log.events],
+            "warnings": [
+                each.to_dict() for each in (*scenario.warnings, *scenario.located(run.warnings()))
+            ],
+            "ending": {"reason": run.ending.why.value, "message": run.ending.message},
+            "stuck": [
+                {"object": str(each.subject), "message": each.message} for each in run.stuck()
+            ],
+            "failedExpectations": [
+                each.to_dict() for each in scenario.located(run.failed_expectations)
+            ],
+        }
+
+
+def _event_dict(event: Event) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "time": event.time,
+        "reason": event.reason.value,
+        "object": str(event.subject),
+        "message": event.message,
+    }
+    if isinstance(event, PodEvent) and event.cause:
+        fields["details"] = [event.cause]
+    elif isinstance(event, Notice) and event.details:
+        fields["details"] = list(event.details)
+    return fields
