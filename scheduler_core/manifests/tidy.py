@@ -56,7 +56,7 @@ def _fences(text: str) -> str:
         return text  # fences after the first object stand inside its values
     blocks = _FENCE.split(text)
     return "---".join(
-        block if index % 2 and '"kind"' in block or _KIND.search(block) else _blank(block)
+        block if (index % 2 and '"kind"' in block) or _KIND.search(block) else _blank(block)
         for index, block in enumerate(blocks)
     )
 

@@ -80,6 +80,11 @@ class Check:
         """What each pod in the roster adds to its own node's excess; None if no pod adds any."""
         return None
 
+    def relief(self, roster: Roster, loads: Floats) -> Floats:
+        """How far each node's excess falls when all the roster's pods are taken away."""
+        total: Floats = loads.sum(axis=0)
+        return total
+
     def hopeless(self) -> Mask | bool:
         """Where a failure makes preemption "not helpful"."""
         return self.fixed

@@ -47,8 +47,8 @@ def preempt(
     if lower and occupied.any():
         loads = [check.loads(lower) for check in plan.checks]
         emptied = [
-            excess if load is None else excess - load.sum(axis=0)
-            for excess, load in zip(excesses, loads, strict=True)
+            excess if load is None else excess - check.relief(lower, load)
+            for check, excess, load in zip(plan.checks, excesses, loads, strict=True)
         ]
         failing = [excess > 0 for excess in emptied]
         if len(slots := (occupied & ~np.logical_or.reduce(failing)).nonzero()[0]):

@@ -6,18 +6,31 @@ from functools import cached_property
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.label_index import Scope
 from scheduler_core.cluster.nodes import Domains
 from scheduler_core.cluster.pods import CarriedTerm, PodShape, PodState, scope_of
 from scheduler_core.cluster.state import Cluster, NodeChange
 from scheduler_core.cluster.tallies import Tallies, Tally
 from scheduler_core.objects.affinity import REQUIRED, PodAffinityTerm
 from scheduler_core.objects.scheduler_config import InterPodAffinityArgs
+from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.scheduler.framework import MAX_SCORE, Check, Finding, Plugin, Scorer
 from scheduler_core.scheduler.roster import Roster
 from scheduler_core.scheduler.wording import domain_word
 
 _AFFINITY_RULE = ("affinity", "podAffinity", REQUIRED)
 _ANTI_AFFINITY_RULE = ("affinity", "podAntiAffinity", REQUIRED)
+
+
+def _own_scope(term: PodAffinityTerm, shape: PodShape) -> Scope:
+    """Upstream also tries an incoming pod's namespaceSelector on no labels at all.
+
+    So one that only excludes, such as `env NotIn [prod]`, selects every namespace.
+    """
+    scope = scope_of(term, shape.namespace)
+    if scope.namespace_selector is not None and scope.namespace_selector.matches({}):
+        return scope._replace(namespace_selector=LabelSelector())
+    return scope
 
 
 def _around(tallies: Tallies, tally: Tally, domains: Domains) -> Floats:
@@ -62,7 +75,7 @@ class NoCompanion(Neighbours):
 
     def __init__(self, cluster: Cluster, shape: PodShape, index: int) -> None:
         self.terms = shape.spec.affinity.pod_affinity.required
-        scopes = [scope_of(term, shape.namespace) for term in self.terms]
+        scopes = [_own_scope(term, shape) for term in self.terms]
         # A companion must match all the terms at once.
         super().__init__(
             cluster, cluster.tallies.selecting(*scopes), self.terms[index].topology_key
@@ -102,7 +115,7 @@ class Repelled(Neighbours):
     def __init__(
         self, cluster: Cluster, shape: PodShape, term: PodAffinityTerm, index: int
     ) -> None:
-        tally = cluster.tallies.selecting(scope_of(term, shape.namespace))
+        tally = cluster.tallies.selecting(_own_scope(term, shape))
         super().__init__(cluster, tally, term.topology_key)
         self.rule, self.term = (*_ANTI_AFFINITY_RULE, index), term
 
@@ -176,7 +189,7 @@ class InterPodAffinity(Plugin):
         for sign, rules in ((1, affinity.pod_affinity), (-1, affinity.pod_anti_affinity)):
             for each in rules.preferred:
                 own = each.pod_affinity_term
-                tally = tallies.selecting(scope_of(own, shape.namespace))
+                tally = tallies.selecting(_own_scope(own, shape))
                 pulls.append((tally, domains(own.topology_key), sign * each.weight))
         if not pulls and self.args.ignore_preferred_terms_of_existing_pods:
             return None

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from scheduler_core.cluster.arrays import Floats
 from scheduler_core.cluster.pods import ANY_ADDRESS, HostPort, PodShape
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.scheduler.framework import Check, Finding, Occupied, Plugin
+from scheduler_core.scheduler.roster import Roster
 
 
 class PortTaken(Occupied):
@@ -14,6 +16,18 @@ class PortTaken(Occupied):
     def __init__(self, cluster: Cluster, port: HostPort) -> None:
         super().__init__(cluster, cluster.tallies.marked(port))
         self.port = port
+
+    def relief(self, roster: Roster, loads: Floats) -> Floats:
+        """Upstream keeps a set of ports, so a victim frees one even if another pod claims it too."""
+        relief = super().relief(roster, loads)
+        for slot in ((relief > 0) & (relief < self.excess())).nonzero()[0]:
+            freed = {port for pod in roster.pods[slot] for port in pod.shape.host_ports}
+            neighbours = self.cluster.pods_on[self.cluster.nodes.in_order[slot].name]
+            held = [port for pod in neighbours if pod.holds_node for port in pod.shape.host_ports]
+            relief[slot] = sum(
+                port in freed and self.port in (port, port._replace(address=None)) for port in held
+            )
+        return relief
 
     def finding(self, slot: int) -> Finding:
         port = f"{self.port.number}/{self.port.protocol}"
