@@ -1,0 +1,1 @@
+"""The Django project. Its public faces are the command line and the HTTP routes."""
