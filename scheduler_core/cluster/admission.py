@@ -112,7 +112,9 @@ def _with_label_keys(spec: PodSpec, labels: Mapping[str, str]) -> dict[str, Any]
     """matchLabelKeys and mismatchLabelKeys become part of the selector."""
 
     def keyed(rule: Rule) -> Rule:
-        unlike = rule.mismatch_label_keys if isinstance(rule, PodAffinityTerm) else ()
+        unlike: tuple[str, ...] = (
+            rule.mismatch_label_keys if isinstance(rule, PodAffinityTerm) else ()
+        )
         if rule.label_selector is None or not (rule.match_label_keys or unlike):
             return rule
         added = [
@@ -149,29 +151,27 @@ def _enforce(item: LimitRangeItem, spec: PodSpec) -> None:
         containers = (*spec.containers, *spec.init_containers)
         held = [(each.resources.requests, each.resources.limits) for each in containers]
     elif item.type == "Pod":
-        names = {name for each in spec.containers for name in each.resources.limits}
-        capped = {
-            n: sum(c.resources.limits.get(n, 0) for c in spec.containers) for n in sorted(names)
-        }
-        held = [(requests.of_containers(spec), capped)]
+        capped = requests.of_containers(spec, side="limits")
+        whole = spec.resources or Resources()
+        held = [(requests.of_containers(spec) | whole.requests, capped | whole.limits)]
 
     def shown(name: str, milli: int) -> str:
         return format_amount(name, in_scheduler_units({name: milli})[name])
 
     for wanted, limit in held:
-        for name, amount in wanted.items():
+        for name, amount in wanted.items() if item.type == "Container" else ():
             if amount > limit.get(name, amount):
                 raise ForbiddenError(
                     f"its {name} request of {shown(name, amount)} is above the LimitRange's "
                     f"default limit of {shown(name, limit[name])}"
                 )
         for name, least in item.min.items():
-            if wanted.get(name, 0) < least:
+            if min(wanted.get(name, 0), limit.get(name, least)) < least:
                 raise ForbiddenError(
                     f"minimum {name} usage per {item.type} is {shown(name, least)}"
                 )
         for name, most in item.max.items():
-            if limit.get(name, most + 1) > most:
+            if max(limit.get(name, most + 1), wanted.get(name, 0)) > most:
                 raise ForbiddenError(f"maximum {name} usage per {item.type} is {shown(name, most)}")
         for name, ratio in item.max_limit_request_ratio.items():
             if not limit.get(name) or limit[name] * 1000 > ratio * wanted.get(name, 0):

@@ -1,12 +1,13 @@
 """Nodes as they run, and the columns through which the scheduler reads all of them at once."""
 
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask, Where
 from scheduler_core.cluster.events import NodeView
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.labels import BETA_ZONE, ZONE
@@ -14,6 +15,9 @@ from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import Image, Node
 from scheduler_core.objects.quantities import in_scheduler_units
 from scheduler_core.objects.taints import CONDITION_TAINTS, Taint
+
+# Past a few nodes, it is quicker to go over all of them at once than over each.
+_CHARGES_KEPT = 4
 
 
 @dataclass(eq=False)
@@ -83,12 +87,13 @@ class Domains(NamedTuple):
 
     def totals(self, by_node: Floats) -> Floats:
         totals = np.bincount(self.of_node, by_node, len(self.values) + 1)
-        totals[-1] = 0
-        return totals.astype(np.float64, copy=False)
+        if not self.complete:
+            totals[-1] = 0
+        return totals  # type: ignore[return-value]  # with weights, bincount gives floats
 
     def around(self, by_node: Floats) -> Floats:
         """For each node, the total over its domain."""
-        return self.totals(by_node).take(self.of_node)
+        return self.totals(by_node)[self.of_node]
 
 
 class NodeTable:
@@ -102,6 +107,9 @@ class NodeTable:
         """Rises with any change but for what the pods request."""
         self.layout = 0
         """Rises when nodes come or go."""
+        self.charges = 0
+        """Rises when what the pods request of a node changes."""
+        self._last_charged = deque[int](maxlen=_CHARGES_KEPT)
         # A removed node's pods linger, and count again if it comes back.
         self._used: dict[str, dict[str, int]] = {}
         self._requested: dict[str, Floats] = {}
@@ -146,6 +154,15 @@ class NodeTable:
             total = used[resource] = used.get(resource, 0) + sign * amount
             if slot is not None and (column := self._requested.get(resource)) is not None:
                 column[slot] = total
+        if slot is not None:
+            self.charges += 1
+            self._last_charged.appendleft(slot)
+
+    def charged_since(self, charges: int | None) -> Sequence[Where]:
+        """At least the nodes whose requests have changed since `charges` had that value."""
+        if charges is None or self.charges - charges > _CHARGES_KEPT:
+            return [slice(None)]
+        return list(self._last_charged)[: self.charges - charges]
 
     def requested(self, resource: str) -> Floats:
         if (column := self._requested.get(resource)) is None:

@@ -9,7 +9,7 @@ from scheduler_core.cluster.clock import Timer
 from scheduler_core.cluster.events import Status
 from scheduler_core.cluster.label_index import Scope
 from scheduler_core.objects.affinity import PodAffinityTerm
-from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.base import FrozenMap, Origin, Path
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.pods import Phase, PodSpec, PodStatus
 from scheduler_core.objects.selectors import LabelSelector
@@ -74,7 +74,8 @@ class PodShape:
         self.owner_selector = owner_selector
         self.priority = spec.priority or 0
         self.requests = requests.of_pod(spec)
-        self.host_ports = list(self._host_ports())
+        self.host_ports = dict(self._host_ports())
+        """Each with where it is written."""
         self.disks = list(self._disks())
         self.claims = [
             ClaimUse(namespace, volume.persistent_volume_claim.claim_name)
@@ -103,12 +104,18 @@ class PodShape:
                 scope = scope_of(term, self.namespace)
                 yield CarriedTerm(scope, term.topology_key, attracts, each.weight)
 
-    def _host_ports(self) -> Iterator[HostPort]:
-        sidecars = [each for each in self.spec.init_containers if each.is_sidecar]
-        for container in (*sidecars, *self.spec.containers):
-            for port in container.ports:
-                if number := port.host_port or (self.spec.host_network and port.container_port):
-                    yield HostPort(port.protocol, number, port.host_ip or ANY_ADDRESS)
+    def _host_ports(self) -> Iterator[tuple[HostPort, Path]]:
+        spec = self.spec
+        for group, containers in (
+            ("initContainers", spec.init_containers),
+            ("containers", spec.containers),
+        ):
+            for index, container in enumerate(containers):
+                lasts = group == "containers" or container.is_sidecar
+                for position, port in enumerate(container.ports if lasts else ()):
+                    if number := port.host_port or (spec.host_network and port.container_port):
+                        held = HostPort(port.protocol, number, port.host_ip or ANY_ADDRESS)
+                        yield held, (group, index, "ports", position)
 
     def _disks(self) -> Iterator[Disk]:
         for volume in self.spec.volumes:

@@ -1,6 +1,7 @@
 """What a whole pod requests, from its containers."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from scheduler_core.objects.pods import PodSpec
 from scheduler_core.objects.quantities import CPU, MEMORY, PODS, in_scheduler_units
@@ -13,7 +14,11 @@ _NOTHING: dict[str, int] = {}
 
 
 def of_containers(
-    spec: PodSpec, stand_ins: Mapping[str, int] = _NOTHING, *, sidecars: bool = True
+    spec: PodSpec,
+    stand_ins: Mapping[str, int] = _NOTHING,
+    *,
+    sidecars: bool = True,
+    side: Literal["requests", "limits"] = "requests",
 ) -> dict[str, int]:
     """The most that runs at once, in thousandths.
 
@@ -22,13 +27,13 @@ def of_containers(
     total: dict[str, int] = {}
     peak: dict[str, int] = {}
     for container in spec.init_containers:
-        for name, amount in {**stand_ins, **container.resources.requests}.items():
+        for name, amount in {**stand_ins, **getattr(container.resources, side)}.items():
             if sidecars and container.is_sidecar:
                 total[name] = total.get(name, 0) + amount
             else:
                 peak[name] = max(peak.get(name, 0), total.get(name, 0) + amount)
     for container in spec.containers:
-        for name, amount in {**stand_ins, **container.resources.requests}.items():
+        for name, amount in {**stand_ins, **getattr(container.resources, side)}.items():
             total[name] = total.get(name, 0) + amount
     for name, amount in peak.items():
         total[name] = max(total.get(name, 0), amount)

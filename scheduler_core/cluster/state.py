@@ -107,8 +107,6 @@ class Cluster:
             self.storage.claim_added(new)
         else:
             self.store.put(new)
-        if isinstance(new, Namespace) and self.tallies.shapes:
-            self.tallies.rebuild()
         self.object_changed(new.ref)
 
     def discard(self, ref: Ref) -> bool:
@@ -120,6 +118,8 @@ class Cluster:
     def object_changed(self, ref: Ref) -> None:
         self.version += 1
         self.routine_changes += ref.kind == "PersistentVolumeClaim"
+        if ref.kind == Namespace.__name__ and self.tallies.shapes:
+            self.tallies.rebuild()
         for watcher in self.watchers:
             watcher.object_changed(ref)
 
@@ -180,9 +180,9 @@ class Cluster:
         """Admit a pod's spec. Raises ForbiddenError."""
         spec = admit(self.store, namespace, labels, spec, is_new=is_new)
         spec = replace(spec, node_name="") if spec.node_name else spec
-        fresh = PodShape(len(self._shapes) + 1, namespace, labels, spec, owner_selector)
-        shape = self._shapes.setdefault((namespace, labels, spec, owner_selector), fresh)
-        if shape is fresh:
+        key = namespace, labels, spec, owner_selector
+        if (shape := self._shapes.get(key)) is None:
+            shape = self._shapes[key] = PodShape(len(self._shapes) + 1, *key)
             self.tallies.register(shape)
         return shape
 

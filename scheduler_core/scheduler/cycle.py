@@ -53,31 +53,33 @@ class Cycle(Watcher):
         """A snapshot leaves out what can be worked out again."""
         return self.__dict__ | {"_plans": {}, "_rosters": {}, "_last_failure": None}
 
-    def pod_added(self, pod: PodState) -> None:
-        self.pod_bound(pod)
-
     def pod_bound(self, pod: PodState) -> None:
         if pod.node and self._rosters:
-            self._outdate(pod.node)
+            self._outdate(pod.node, pod, nominated=False)
         if self._allowances:
-            for budget in self.cluster.budgets.covering(pod.shape):
-                self._allowances.pop(budget, None)
+            self.pod_readiness_changed(pod)
 
-    pod_left = pod_deleted = pod_readiness_changed = pod_bound
+    def pod_readiness_changed(self, pod: PodState) -> None:
+        for budget in self.cluster.budgets.covering(pod.shape) if self._allowances else ():
+            self._allowances.pop(budget, None)
 
-    def _outdate(self, node: str) -> None:
-        for roster in self._rosters.values():
-            roster.stale.add(node)
+    pod_added = pod_left = pod_bound
+    pod_deleted = pod_readiness_changed
+
+    def _outdate(self, node: str, pod: PodState, *, nominated: bool) -> None:
+        for (_, of_nominated), roster in self._rosters.items():
+            if of_nominated == nominated and pod.shape.priority in roster.priorities:
+                roster.stale.add(node)
 
     def nominate(self, pod: PodState, node: str | None) -> None:
         """Keep room on the node for a pod that waits for its victims to leave."""
         if earlier := self.nominations.pop(pod, None):
             del self._nominated_on[earlier][pod]
-            self._outdate(earlier)
+            self._outdate(earlier, pod, nominated=True)
         if node:
             self.nominations[pod] = node
             self._nominated_on[node][pod] = None
-            self._outdate(node)
+            self._outdate(node, pod, nominated=True)
         if node or earlier:
             self._last_failure = None
 

@@ -1,6 +1,5 @@
 """One attempt in full: each node's verdict, its arithmetic, and the scores."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -168,7 +167,7 @@ def _why_nowhere(rejections: list[Rejection], verdicts: tuple[Verdict, ...]) -> 
     if summary := check.summary(slot):
         return summary
     closest = f"on {verdicts[slot].node}, {check.finding(slot).detail}"
-    others = Counter(each.plugin for each in verdicts)
     if len(verdicts) == 1:
         return closest
-    return f"{closest}; {'the other nodes fail likewise' if len(others) == 1 else 'no other node fits'}"
+    is_alike = len({each.plugin for each in verdicts}) == 1
+    return f"{closest}; {'the other nodes fail likewise' if is_alike else 'no other node fits'}"

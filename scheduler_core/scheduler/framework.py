@@ -15,7 +15,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask, Values, Where
 from scheduler_core.cluster.pods import PodShape, PodState
 from scheduler_core.cluster.state import Cluster, NodeChange
 from scheduler_core.cluster.tallies import Tally
@@ -96,7 +96,7 @@ class Check:
         return None
 
     def summary(self, slot: int) -> str | None:
-        """A sentence on why the check keeps the pod Pending, if it has a better one than its finding."""
+        """Why the check keeps the pod Pending, if it can say that better than its finding."""
         return None
 
 
@@ -136,6 +136,17 @@ class Scorer:
         raise NotImplementedError
 
 
+class LocalScorer(Scorer):
+    """A node's score depends on that node and its pods' requests, so it lasts until they change."""
+
+    def score(self, at: Where) -> Values:
+        raise NotImplementedError
+
+    def scores(self, slots: Indexes) -> Floats | float:
+        scores: Floats | float = self.score(slots)
+        return scores
+
+
 class Constant(Scorer):
     def __init__(self, score: float) -> None:
         self.score = score
@@ -152,7 +163,7 @@ class ShareOfHighest(Scorer):
 
     def scores(self, slots: Indexes) -> Floats | float:
         raw = self.raw.take(slots)
-        highest = raw.max()
+        highest = raw[raw.argmax()]
         shares: Floats | float = np.floor(raw * MAX_SCORE / highest) if highest else 0.0
         return MAX_SCORE - shares if self.reverse else shares
 

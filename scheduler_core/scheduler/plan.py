@@ -6,10 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask, count
 from scheduler_core.cluster.pods import PodShape
 from scheduler_core.cluster.state import Cluster
-from scheduler_core.scheduler.framework import Check, Plugin, Scorer, UnschedulableError
+from scheduler_core.scheduler.framework import (
+    Check,
+    Constant,
+    LocalScorer,
+    Plugin,
+    Scorer,
+    UnschedulableError,
+)
 from scheduler_core.scheduler.profiles import Profile
 
 
@@ -49,6 +56,16 @@ class Plan:
             for plugin, weight in profile.scorers
             if (scorer := plugin.scorer(shape))
         ]
+        self._local: list[tuple[int, LocalScorer]] = []
+        self._relative: list[tuple[int, Scorer]] = []
+        for _, weight, scorer in self.scorers:
+            if isinstance(scorer, LocalScorer):
+                self._local.append((weight, scorer))
+            elif not isinstance(scorer, Constant):
+                self._relative.append((weight, scorer))
+        self._nodes = cluster.nodes
+        self._local_total = np.zeros(len(cluster.nodes))
+        self._scored_at: int | None = None
 
     def _add(self, plugin: Plugin, shape: PodShape) -> None:
         if first := plugin.shortlist(shape):
@@ -66,16 +83,25 @@ class Plan:
             failing |= check.failing()
         return np.logical_not(failing, out=failing).nonzero()[0]
 
+    def _local_scores(self) -> Floats:
+        """From one replica to the next, only the node that took the last is scored again."""
+        for at in self._nodes.charged_since(self._scored_at):
+            total = 0.0
+            for weight, scorer in self._local:
+                total += scorer.score(at) * weight
+            self._local_total[at] = total
+        self._scored_at = self._nodes.charges
+        return self._local_total
+
     def best(self, feasible: Indexes) -> Indexes:
         """Those of the feasible nodes that share the top total."""
-        total: Floats | None = None
-        for _, weight, scorer in self.scorers:
+        total = self._local_scores()[feasible]
+        for weight, scorer in self._relative:
             scores = scorer.scores(feasible)
             if isinstance(scores, np.ndarray):  # the same score for all changes nothing
-                if weight != 1:
-                    scores *= float(weight)
-                total = scores if total is None else np.add(total, scores, out=total)
-        return feasible if total is None else feasible[total == total[total.argmax()]]
+                total += scores * float(weight)
+        is_top: Mask = total == total[total.argmax()]
+        return feasible[is_top]
 
     def rejections(self, failing: Iterable[Mask], among: Mask) -> list[Rejection]:
         """Give each failing node to the first plugin that rejects it, as upstream does."""
@@ -84,7 +110,7 @@ class Plan:
             if check.plugin != plugin:
                 plugin, before_plugin = check.plugin, unjudged
             nodes = mask & (before_plugin if plugin in self._reporting_all else unjudged)
-            if np.count_nonzero(nodes):
+            if count(nodes):
                 found.append(Rejection(check, nodes))
                 unjudged = unjudged & ~nodes
         return found
@@ -93,11 +119,11 @@ class Plan:
 def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
     counts = Counter[str]()
     for check, nodes in rejections:
-        counts[check.reason] += np.count_nonzero(nodes)
+        counts[check.reason] += count(nodes)
     return counts
 
 
 def unavailable(node_count: int, reasons: Counter[str]) -> str:
     """Upstream sorts the reasons as text, counts included."""
-    parts = sorted(f"{count} {reason}" for reason, count in reasons.items() if count)
+    parts = sorted(f"{nodes} {reason}" for reason, nodes in reasons.items() if nodes)
     return f"0/{node_count} nodes are available: {', '.join(parts)}."

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.arrays import Floats, Indexes, Mask, count
 from scheduler_core.cluster.budgets import Budget
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.scheduler.plan import Plan, Rejection, count_reasons, unavailable
@@ -61,10 +61,8 @@ def preempt(
             return _least_harm(lower, slots, binding, lower.over_budget(allowed), luck)
         still_failing = plan.rejections(failing, occupied)
     reasons = count_reasons(still_failing)
-    reasons["No preemption victims found for incoming pod"] = np.count_nonzero(
-        candidates & ~occupied
-    )
-    reasons["Preemption is not helpful for scheduling"] = np.count_nonzero(~candidates)
+    reasons["No preemption victims found for incoming pod"] = count(candidates & ~occupied)
+    reasons["Preemption is not helpful for scheduling"] = count(~candidates)
     return unavailable(len(candidates), reasons)
 
 
@@ -73,7 +71,7 @@ def _victims(present: Mask, protected: Mask | None, binding: list[tuple[Floats, 
     room = np.array([slack for _, slack in binding])
     victims = present.copy()
     for turn in (present,) if protected is None else (present & protected, present & ~protected):
-        for row in turn.any(axis=1).nonzero()[0]:
+        for row in np.flatnonzero(turn.any(axis=1)).tolist():
             stays = np.logical_and.reduce(loads[row] <= room)
             stays &= turn[row]
             room -= loads[row] * stays
@@ -90,20 +88,19 @@ def _least_harm(
 ) -> Preemption:
     protected = None if protected is None else protected.take(slots, axis=1)
     victims = _victims(lower.shape_numbers.take(slots, axis=1) > 0, protected, binding)
-    priority, count = lower.priority.take(slots, axis=1), victims.sum(axis=0)
     # Rows run from most to least important, so a node's first victim is its highest and oldest.
-    first = victims.argmax(axis=0)
+    first, number = victims.argmax(axis=0), victims.sum(axis=0)
     violations = np.zeros(len(slots)) if protected is None else (victims & protected).sum(axis=0)
     tied = np.arange(len(slots))
     for harm in (
         violations,
         lower.priority[first, slots],
-        (priority * victims).sum(axis=0) + count * _PRIORITY_OFFSET,
-        count,
+        (lower.priority.take(slots, axis=1) * victims).sum(axis=0) + number * _PRIORITY_OFFSET,
+        number,
         -lower.started[first, slots],
     ):
-        values = harm.take(tied)
-        tied = tied[values == values.min()]
+        values = harm[tied]
+        tied = tied[values == values[values.argmin()]]
     chosen = tied[luck % len(tied)]
     pods = [lower.pods[slots[chosen]][row] for row in victims[:, chosen].nonzero()[0]]
     return Preemption(int(slots[chosen]), pods, bool(violations[chosen]))

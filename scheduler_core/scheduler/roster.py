@@ -19,7 +19,7 @@ class Roster:
     def __init__(
         self, cluster: Cluster, pods_on: Mapping[str, Mapping[PodState, None]], priorities: range
     ) -> None:
-        self._cluster, self._pods_on, self._priorities = cluster, pods_on, priorities
+        self._cluster, self._pods_on, self.priorities = cluster, pods_on, priorities
         self.stale: set[str] = set()
         """Nodes whose pods have changed."""
         self._built_for = (-1, -1)
@@ -28,7 +28,7 @@ class Roster:
         pods = [
             pod
             for pod in self._pods_on.get(node, ())
-            if pod.shape.priority in self._priorities and not pod.is_finished
+            if pod.shape.priority in self.priorities and not pod.is_finished
         ]
         return sorted(pods, key=_importance)
 
@@ -110,7 +110,7 @@ class Roster:
 
     def requests(self, resource: str) -> Floats:
         if (matrix := self._requests.get(resource)) is None:
-            matrix = self.measure(lambda pod: pod.shape.requests.get(resource, 0))
+            matrix = self.measure(lambda _, pod: pod.shape.requests.get(resource, 0))
             self._requests[resource] = matrix
         return matrix
 
@@ -120,11 +120,12 @@ class Roster:
             by_shape[shape.number] += 1
         return by_shape.take(self.shape_numbers)
 
-    def measure(self, load: Callable[[PodState], float]) -> Floats:
+    def measure(self, load: Callable[[int, PodState], float]) -> Floats:
+        """`load` is given each pod's slot and the pod, the most important on a node first."""
         matrix = np.zeros_like(self.priority)
         for slot, pods in enumerate(self.pods):
             if pods:
-                matrix[: len(pods), slot] = [load(pod) for pod in pods]
+                matrix[: len(pods), slot] = [load(slot, pod) for pod in pods]
         return matrix
 
 

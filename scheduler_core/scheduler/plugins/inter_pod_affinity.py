@@ -12,6 +12,7 @@ from scheduler_core.cluster.pods import CarriedTerm, PodShape, PodState, scope_o
 from scheduler_core.cluster.state import Cluster, NodeChange
 from scheduler_core.cluster.tallies import Tallies, Tally
 from scheduler_core.objects.affinity import REQUIRED, PodAffinityTerm
+from scheduler_core.objects.base import Path
 from scheduler_core.objects.scheduler_config import InterPodAffinityArgs
 from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.scheduler.framework import MAX_SCORE, Check, Finding, Plugin, Scorer
@@ -143,7 +144,14 @@ class Unwelcome(Neighbours):
         pod = self.neighbour(slot)
         who = pod.name if pod else "a nominated pod"
         detail = f"{who} is {self.place(slot)}, and bars pods with {self.term.scope.selector}"
-        return Finding("another's anti-affinity", detail, pod, _ANTI_AFFINITY_RULE if pod else None)
+        return Finding(
+            "another's anti-affinity", detail, pod, self._rule_of(pod.shape) if pod else None
+        )
+
+    def _rule_of(self, shape: PodShape) -> Path:
+        terms = shape.spec.affinity.pod_anti_affinity.required
+        stated = [(scope_of(term, shape.namespace), term.topology_key) for term in terms]
+        return (*_ANTI_AFFINITY_RULE, stated.index((self.term.scope, self.key)))
 
 
 class Attraction(Scorer):

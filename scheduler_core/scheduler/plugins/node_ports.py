@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from scheduler_core.cluster.arrays import Floats
 from scheduler_core.cluster.pods import ANY_ADDRESS, HostPort, PodShape
 from scheduler_core.cluster.state import Cluster
+from scheduler_core.objects.base import Path
 from scheduler_core.scheduler.framework import Check, Finding, Occupied, Plugin
 from scheduler_core.scheduler.roster import Roster
 
 
 class PortTaken(Occupied):
     reason = "node(s) didn't have free ports for the requested pod ports"
-    rule = ("containers",)
 
-    def __init__(self, cluster: Cluster, port: HostPort) -> None:
+    def __init__(self, cluster: Cluster, port: HostPort, rule: Path) -> None:
         super().__init__(cluster, cluster.tallies.marked(port))
-        self.port = port
+        self.port, self.rule = port, rule
 
     def relief(self, roster: Roster, loads: Floats) -> Floats:
-        """Upstream keeps a set of ports, so a victim frees one even if another pod claims it too."""
+        """Upstream keeps a set of ports: a victim frees one even if another pod has it too."""
         relief = super().relief(roster, loads)
         for slot in ((relief > 0) & (relief < self.excess())).nonzero()[0]:
             freed = {port for pod in roster.pods[slot] for port in pod.shape.host_ports}
@@ -36,7 +36,7 @@ class PortTaken(Occupied):
 
 class NodePorts(Plugin):
     def checks(self, shape: PodShape) -> Iterator[Check]:
-        for port in shape.host_ports:
+        for port, rule in shape.host_ports.items():
             rivals = [None] if port.address == ANY_ADDRESS else [port.address, ANY_ADDRESS]
             for address in rivals:
-                yield PortTaken(self.cluster, port._replace(address=address))
+                yield PortTaken(self.cluster, port._replace(address=address), rule)

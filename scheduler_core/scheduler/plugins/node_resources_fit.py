@@ -7,9 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from scheduler_core.cluster import requests
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask
+from scheduler_core.cluster.arrays import Floats, Mask, Values, Where
 from scheduler_core.cluster.pods import PodShape
 from scheduler_core.cluster.state import Cluster, NodeChange
+from scheduler_core.objects.base import Path
+from scheduler_core.objects.pods import PodSpec
 from scheduler_core.objects.quantities import PODS, format_amount, is_extended
 from scheduler_core.objects.scheduler_config import (
     CPU_AND_MEMORY,
@@ -17,23 +19,47 @@ from scheduler_core.objects.scheduler_config import (
     RatioShape,
     ScoringStrategy,
 )
-from scheduler_core.scheduler.framework import MAX_SCORE, Check, Finding, Plugin, Scorer
-from scheduler_core.scheduler.plugins.resource_columns import capacity_of, is_scored
+from scheduler_core.scheduler.framework import (
+    MAX_SCORE,
+    Check,
+    Finding,
+    LocalScorer,
+    Plugin,
+    Scorer,
+)
+from scheduler_core.scheduler.plugins.resource_columns import Filling, is_scored
 from scheduler_core.scheduler.roster import Roster
 
 _NOT_REAL = set(requests.SCORED.values())
 
 
+def _largest_request(spec: PodSpec, resource: str) -> Path:
+    """Where the pod asks for most of the resource."""
+    if spec.resources and resource in spec.resources.requests:
+        return ("resources", "requests", resource)
+    stated = {
+        (field, index): container.resources.requests[resource]
+        for field, group in (
+            ("containers", spec.containers),
+            ("initContainers", spec.init_containers),
+        )
+        for index, container in enumerate(group)
+        if resource in container.resources.requests
+    }
+    if not stated:
+        return ()
+    return (*max(stated, key=stated.__getitem__), "resources", "requests", resource)
+
+
 class Insufficient(Check):
-    rule = ("containers", 0, "resources", "requests")
     helped_by = NodeChange.ROOM
 
-    def __init__(self, cluster: Cluster, resource: str, amount: int) -> None:
+    def __init__(self, cluster: Cluster, shape: PodShape, resource: str) -> None:
         self.reason = "Too many pods" if resource == PODS else f"Insufficient {resource}"
-        self.resource, self.amount = resource, amount
+        self.shape, self.resource, self.amount = shape, resource, shape.requests[resource]
         self.allocatable = cluster.nodes.allocatable(resource)
         self.requested = cluster.nodes.requested(resource)
-        self.most = self.allocatable - amount
+        self.most = self.allocatable - float(self.amount)
 
     def failing(self) -> Mask:
         return self.requested > self.most
@@ -60,9 +86,11 @@ class Insufficient(Check):
         detail = (
             f"the pod asks for {asked} {self.resource}, and {free} of the node's {whole} is free"
         )
+        rule = _largest_request(self.shape.spec, self.resource)
         if taken + self.amount <= total:
             detail += ", but is kept for a pod that preempted others here"
-        return Finding(f"{self.resource} {asked} > {free} free", detail)
+            return Finding(f"{self.resource} is reserved", detail, rule=rule)
+        return Finding(f"{self.resource} {asked} > {free} free", detail, rule=rule)
 
 
 def _ratio_scores(shape: RatioShape) -> Floats:
@@ -75,7 +103,7 @@ def _ratio_scores(shape: RatioShape) -> Floats:
     return np.array(scores + [points[-1][1]] * (101 - len(scores)), dtype=np.float64)
 
 
-class Allocation(Scorer):
+class Allocation(LocalScorer):
     """The weighted mean over the resources of 100 × free / allocatable, or of its opposite."""
 
     def __init__(self, cluster: Cluster, shape: PodShape, strategy: ScoringStrategy) -> None:
@@ -88,42 +116,27 @@ class Allocation(Scorer):
             asked = shape.requests | {
                 name: shape.requests[as_] for name, as_ in requests.SCORED.items()
             }
-        self.resources = [
-            (
-                cluster.nodes.requested(requests.SCORED.get(each.name, each.name)),
-                float(asked.get(each.name, 0)),
-                capacity_of(cluster, each.name),
-                each.weight or 1,
-            )
-            for each in strategy.resources or CPU_AND_MEMORY
-            if is_scored(each.name, asked.get(each.name, 0))
-        ]
+        self.fillings: list[tuple[Filling, float]] = []
+        for each in strategy.resources or CPU_AND_MEMORY:
+            name, amount = each.name, asked.get(each.name, 0)
+            if is_scored(name, amount):
+                filling = Filling(cluster, name, amount, requests.SCORED.get(name, name))
+                self.fillings.append((filling, float(each.weight or 1)))
 
-    def scores(self, slots: Indexes) -> Floats | float:
-        total: Floats | float = 0.0
-        weights: Floats | float = 0.0
-        for requested, asked, (amounts, offered), weight in self.resources:
-            capacity = amounts.take(slots)
-            score = requested.take(slots)
-            score += asked
-            np.minimum(score, capacity, out=score)
-            if self.spreads:
-                np.subtract(capacity, score, out=score)
-            score *= float(MAX_SCORE)
-            score /= capacity
-            np.floor(score, out=score)
-            counted: Floats | float = weight if offered is None else weight * offered.take(slots)
+    def score(self, at: Where) -> Values:
+        total = weights = 0.0
+        for filling, weight in self.fillings:
+            capacity, free = filling.capacity[at], filling.free(at)
+            share = free if self.spreads else capacity - free
+            score = np.floor(share * float(MAX_SCORE) / capacity)
+            counted = weight * filling.has(at)
             if self.curve is not None:
-                score = self.curve.take(score.astype(np.intp))
+                score = self.curve[score.astype(np.intp)]
                 counted = counted * (score > 0)
-            if isinstance(counted, np.ndarray) or counted != 1:
-                score *= counted
-            total = score if isinstance(total, float) else np.add(total, score, out=total)
+            total = total + score * counted
             weights = weights + counted
-        if isinstance(total, float):
-            return total
-        total /= weights if isinstance(weights, float) else np.maximum(weights, 1)
-        return np.floor(total if self.curve is None else total + 0.5, out=total)
+        mean = total / (weights + (weights == 0))
+        return np.floor(mean if self.curve is None else mean + 0.5)
 
 
 class NodeResourcesFit(Plugin):
@@ -142,9 +155,9 @@ class NodeResourcesFit(Plugin):
         )
 
     def checks(self, shape: PodShape) -> Iterator[Check]:
-        for resource, amount in shape.requests.items():
+        for resource in shape.requests:
             if resource not in _NOT_REAL and not self._is_ignored(resource):
-                yield Insufficient(self.cluster, resource, amount)
+                yield Insufficient(self.cluster, shape, resource)
 
     def scorer(self, shape: PodShape) -> Scorer:
         return Allocation(self.cluster, shape, self.args.scoring_strategy)

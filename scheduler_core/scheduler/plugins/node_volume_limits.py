@@ -26,7 +26,7 @@ class TooManyVolumes(Check):
         """How many of the pod's volumes each node does not have yet."""
         new = np.full(len(self.limits), float(len(self.wanted)))
         for attachment in self.wanted:
-            users = self.cluster.storage.users.get(attachment, {})
+            users = self.cluster.storage.users[attachment]
             new -= self.cluster.masks.named(*(node for node, count in users.items() if count))
         return new
 
@@ -36,12 +36,12 @@ class TooManyVolumes(Check):
         return np.where(new > 0, over, -np.inf)
 
     def loads(self, roster: Roster) -> Floats:
-        storage, seen = self.cluster.storage, set[tuple[str | None, Attachment]]()
+        storage, seen = self.cluster.storage, set[tuple[int, Attachment]]()
 
-        def load(pod: PodState) -> int:
+        def load(slot: int, pod: PodState) -> int:
             """A volume that pods share is charged to the most important of them."""
             held = storage.held.get(pod) or storage.attachments(pod.shape)
-            own = {(pod.node, each) for each in held if each.driver == self.driver} - seen
+            own = {(slot, each) for each in held if each.driver == self.driver} - seen
             seen.update(own)
             return sum(each not in self.wanted for _, each in own)
 

@@ -103,7 +103,8 @@ class MissingLabel(FixedCheck):
     helped_by = NodeChange.LABELS
 
     def __init__(self, cluster: Cluster, shape: PodShape, stated: Stated) -> None:
-        self.key, self.rule = stated.constraint.topology_key, (*stated.rule, "topologyKey")
+        self.key = stated.constraint.topology_key
+        self.rule = (*stated.rule, "topologyKey") if stated.rule else ()
         super().__init__(cluster, shape, ~cluster.nodes.domains(self.key).labelled)
 
     def finding(self, slot: int) -> Finding:
@@ -113,12 +114,12 @@ class MissingLabel(FixedCheck):
 
 class Skewed(Check):
     reason = _REASON
+    helped_by = NodeChange.LABELS | NodeChange.REMOVED
 
     def __init__(self, cluster: Cluster, shape: PodShape, counting: Counting, rule: Path) -> None:
         constraint, domains = counting.constraint, counting.domains
         self.cluster, self.shape, self.counting, self.rule = cluster, shape, counting, rule
         self.tallies = (counting.tally,)
-        self.helped_by = NodeChange.LABELS | NodeChange.REMOVED
         if constraint.node_taints_policy == "Honor":
             self.helped_by |= NodeChange.TAINTED | NodeChange.UNTAINTED
         eligible = counting.eligible
@@ -131,21 +132,23 @@ class Skewed(Check):
     def _lowest(self, counts: Floats) -> float:
         if self.too_few_domains:
             return 0
-        counted = counts.take(self.counted)
-        return float(counted[counted.argmin()])
+        counted = counts[self.counted]
+        return counted.item(counted.argmin())
 
     def failing(self) -> Mask:
         counts = self.counting.by_domain()
-        return (counts > self._lowest(counts) + self.leeway).take(self.counting.domains.of_node)
+        return (counts > self._lowest(counts) + self.leeway)[self.counting.domains.of_node]
 
     def excess(self) -> Floats:
         counts = self.counting.by_domain()
-        floor = np.full(len(counts), self._lowest(counts))
+        excess = counts - (self._lowest(counts) + self.leeway)
         if not self.too_few_domains:
             # The emptiest domain is measured against the next one: it cannot lag behind itself.
-            ranked = self.counted[counts.take(self.counted).argsort()]
-            floor[ranked[0]] = counts[ranked[1]] if len(ranked) > 1 else math.inf
-        return (counts - floor - self.leeway).take(self.counting.domains.of_node)
+            counted = counts[self.counted]
+            emptiest = counted.argmin()
+            lowest, counted[emptiest] = counted[emptiest], math.inf
+            excess[self.counted[emptiest]] -= counted[counted.argmin()] - lowest
+        return excess[self.counting.domains.of_node]
 
     def loads(self, roster: Roster) -> Floats:
         # Upstream's dry run also subtracts the pods that it had not counted, and so does this.
@@ -155,15 +158,14 @@ class Skewed(Check):
     def finding(self, slot: int) -> Finding:
         constraint, domains = self.counting.constraint, self.counting.domains
         counts, domain = self.counting.by_domain(), domains.of_node[slot]
-        here, lowest, own = (
-            int(counts[domain]),
-            int(self._lowest(counts)),
-            int(self.counting.selects_itself),
-        )
-        skew, word = here + own - lowest, domain_word(constraint.topology_key)
+        here, lowest = int(counts[domain]), int(self._lowest(counts))
+        own, word = int(self.counting.selects_itself), domain_word(constraint.topology_key)
+        skew, source = here + own - lowest, f"in the emptiest {word}"
+        if self.too_few_domains:
+            source = f"for a missing {word} (minDomains is {constraint.min_domains or 1})"
         detail = (
-            f"{domains.values[domain]} has {plural(here, 'matching pod')}: {here} + {own} − {lowest} "
-            f"in the emptiest {word} is a skew of {skew}, and maxSkew is {constraint.max_skew}"
+            f"{domains.values[domain]} has {plural(here, 'matching pod')}: {here} + {own} − "
+            f"{lowest} {source} is a skew of {skew}, and maxSkew is {constraint.max_skew}"
         )
         if skew <= constraint.max_skew:
             return Finding(f"{word} skew", f"{detail}; a pod nominated to this node adds to it")
@@ -200,10 +202,11 @@ class Skewed(Check):
         word = domain_word(constraint.topology_key)
         ending = f"so one more in any other {word} would break maxSkew: {constraint.max_skew}"
         if self.too_few_domains:
+            count = len(self.counted)
             return (
-                f"there {'is' if len(self.counted) == 1 else 'are'} {plural(len(self.counted), word)} "
-                f"and minDomains is {constraint.min_domains}, so the emptiest counts as 0 and no "
-                f"{word} may hold more than maxSkew: {constraint.max_skew}"
+                f"there {'is' if count == 1 else 'are'} {plural(count, word)} and minDomains is "
+                f"{constraint.min_domains or 1}, so the emptiest counts as 0 and no {word} may "
+                f"hold more than maxSkew: {constraint.max_skew}"
             )
         emptiest = int(self.counted[counts.take(self.counted).argmin()])
         name, pods = self.counting.domains.values[emptiest], plural(int(counts[emptiest]), "pod")
@@ -230,24 +233,25 @@ class Spreading(Scorer):
         costs = self._costs(self.countings[0], slots)
         for counting in self.countings[1:]:
             costs += self._costs(counting, slots)
-        costs += 0.5
-        np.floor(costs, out=costs)
-        highest, lowest = costs[costs.argmax()], costs[costs.argmin()]
+        highest = math.floor(costs.item(costs.argmax()) + 0.5)
+        lowest = math.floor(costs.item(costs.argmin()) + 0.5)
         if highest == lowest:
             return float(MAX_SCORE)
-        np.subtract(highest + lowest, costs, out=costs)
+        costs += 0.5
+        np.floor(costs, out=costs)
+        np.subtract(float(highest + lowest), costs, out=costs)
         costs *= float(MAX_SCORE)
-        costs /= highest
+        costs /= float(highest)
         return np.floor(costs, out=costs)
 
     @staticmethod
     def _costs(counting: Counting, slots: Indexes) -> Floats:
         domains, constraint = counting.domains, counting.constraint
         if constraint.topology_key == HOSTNAME:
-            costs, size = counting.by_node().take(slots), len(slots)
+            costs, size = counting.by_node()[slots], len(slots)
         else:
-            of_node = domains.of_node.take(slots)
-            costs, size = counting.by_domain().take(of_node), np.count_nonzero(np.bincount(of_node))
+            of_node = domains.of_node[slots]
+            costs, size = counting.by_domain()[of_node], len(np.bincount(of_node).nonzero()[0])
         costs *= math.log(size + 2)
         if constraint.max_skew > 1:
             costs += constraint.max_skew - 1.0

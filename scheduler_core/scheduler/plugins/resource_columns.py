@@ -1,28 +1,39 @@
 """The columns that both resource scorers read."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats
+from scheduler_core.cluster.arrays import Floats, Values, Where
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.objects.quantities import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
 
 
-class Capacity(NamedTuple):
-    amounts: Floats
-    """With 1 for 0, so that it can divide."""
-    offered: Floats | None
-    """1 where the node has the resource at all, else 0; None if every node has."""
+class Filling:
+    """How full each node would be of one resource, with the pod on it."""
 
+    def __init__(self, cluster: Cluster, resource: str, asked: int, counted_as: str) -> None:
+        def of_nodes() -> tuple[Floats, Floats | None]:
+            amounts = cluster.nodes.allocatable(resource)
+            offered = None if amounts.all() else (amounts > 0).astype(np.float64)
+            return np.maximum(amounts, 1), offered
 
-def capacity_of(cluster: Cluster, resource: str) -> Capacity:
-    def compute() -> Capacity:
-        amounts = cluster.nodes.allocatable(resource)
-        offered = None if amounts.all() else (amounts > 0).astype(np.float64)
-        return Capacity(np.maximum(amounts, 1), offered)
+        capacity, offered = cluster.masks.remember(("capacity", resource), of_nodes)
+        self.capacity = capacity
+        """With 1 for 0, so that it can divide."""
+        self.offered = offered
+        """1 where the node has the resource at all, else 0; None if every node has."""
+        self._most = capacity - float(asked)
+        self._requested = cluster.nodes.requested(counted_as)
 
-    return cluster.masks.remember(("capacity", resource), compute)
+    def free(self, at: Where) -> Values:
+        free = self._most[at] - self._requested[at]
+        return free * (free > 0)
+
+    def fraction(self, at: Where) -> Values:
+        capacity = self.capacity[at]
+        return (capacity - self.free(at)) / capacity
+
+    def has(self, at: Where) -> Values:
+        return 1.0 if self.offered is None else self.offered[at]
 
 
 def is_scored(resource: str, request: int) -> bool:

@@ -24,6 +24,10 @@ STORAGE = {"PersistentVolume", "PersistentVolumeClaim"}
 ADMISSION_LAG = 0.25  # seconds; admission reads through caches that give no sign of catching up
 
 
+class DisturbedError(Exception):
+    """The scheduler acted again before it was stopped, so later probes met another state."""
+
+
 class State:
     """A set of objects in the API server, which every probe meets unchanged."""
 
@@ -55,11 +59,12 @@ class State:
             for path in set(map(collection, self.objects))
             for stored in self.plane.call("GET", path)["items"]
         }
-        if changed := self.versions.items() - now.items():
-            raise RuntimeError(f"the probes changed {sorted(changed)}")
         for item in reversed(self.objects):
-            delete(self.plane, item)
+            if address(item) in now:
+                delete(self.plane, item)
         time.sleep(ADMISSION_LAG)
+        if changed := self.versions.items() - now.items():
+            raise DisturbedError(f"the probes changed {sorted(path for path, _ in changed)}")
 
     def _repair(self, decision: Json) -> None:
         if preemption := decision["preemption"]:
