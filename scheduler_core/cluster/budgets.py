@@ -57,17 +57,26 @@ class Budgets:
             self._covering[shape] = found
         return found
 
+    def _pods_under(self, budget: Budget) -> list[PodState]:
+        return [pod for shape in self._tallies.shapes_in(budget.scope) for pod in shape.pods]
+
+    def _lacks_scale(self, budget: Budget) -> bool:
+        scales = [pod.owner.scale for pod in self._pods_under(budget) if pod.owner]
+        is_relative = not isinstance(budget.object.spec.min_available, int)
+        return is_relative and (not scales or None in scales)
+
     def standing(self, budget: Budget) -> Standing:
         spec, stated = budget.object.spec, budget.object.status
         if self.trusts_status and stated.disruptions_allowed is not None:
             allowed = stated.disruptions_allowed - budget.spent
             return Standing(stated.current_healthy, stated.desired_healthy, allowed)
-        pods = [pod for shape in self._tallies.shapes_in(budget.scope) for pod in shape.pods]
+        pods = self._pods_under(budget)
         healthy = sum(pod.is_healthy for pod in pods)
         if isinstance(spec.min_available, int):
             return Standing(healthy, spec.min_available, max(healthy - spec.min_available, 0))
         # The other forms count from the owners' replicas, and allow nothing if those are unknown.
-        scales = {pod.workload: pod.owner.scale for pod in pods if pod.owner}
+        owners = {pod.owner for pod in pods if pod.owner}
+        scales = {owner.workload: owner.scale for owner in owners}
         expected = 0 if None in scales.values() else sum(filter(None, scales.values()))
         if spec.max_unavailable is not None:
             needed = max(expected - share_of(expected, spec.max_unavailable, round_up=True), 0)
@@ -96,6 +105,11 @@ class Budgets:
             return (
                 f"the budget {name} has {healthy} healthy pods of the {needed} that it needs, and "
                 "then protects unready ones too, unless unhealthyPodEvictionPolicy is AlwaysAllow"
+            )
+        if not needed and self._lacks_scale(budget):
+            return (
+                f"the budget {name} reckons from its pods' replicas, and covers pods whose owner "
+                "has none; only a whole number in minAvailable works for those"
             )
         if healthy > needed:
             return f"the budget {name} allows no disruption"

@@ -35,11 +35,18 @@ class Timer:
     purpose: Purpose
     action: Callable[..., None] | None
     arguments: tuple[Any, ...]
+    wording: str
+    """What happens then, as a format for the arguments. For a timer that may outlast a run."""
+
+    def __str__(self) -> str:
+        return self.wording.format(*self.arguments)
 
 
 class Clock:
     def __init__(self) -> None:
         self.now = 0.0
+        self.reached = Phase.NODES
+        """The latest phase that has had a turn at this moment."""
         self.pending = [0] * len(Purpose)
         self._heap: list[tuple[float, Phase, int, Timer]] = []
         self._arrivals = 0
@@ -51,9 +58,10 @@ class Clock:
         action: Callable[..., None],
         *arguments: Any,
         purpose: Purpose = Purpose.WORK,
+        wording: str = "the next change comes",
     ) -> Timer:
         time = round(self.now + delay, 6) if delay else self.now
-        timer = Timer(time, purpose, action, arguments)
+        timer = Timer(time, purpose, action, arguments, wording)
         self._arrivals += 1
         self.pending[purpose] += 1
         heapq.heappush(self._heap, (time, phase, self._arrivals, timer))
@@ -70,15 +78,16 @@ class Clock:
             heapq.heappop(heap)
         return heap[0][3] if heap else None
 
-    def next_not_routine(self) -> Timer | None:
-        live = (
-            entry for entry in self._heap if entry[3].action and entry[3].purpose <= Purpose.WAIT
-        )
-        return first[3] if (first := min(live, default=None)) else None
+    def next_for(self, purpose: Purpose) -> Timer | None:
+        if not self.pending[purpose]:
+            return None
+        return min(each for each in self._heap if each[3].action and each[3].purpose is purpose)[3]
 
     def fire(self, timer: Timer) -> None:
         """Move to the timer that `peek` gave, and run it."""
-        heapq.heappop(self._heap)
+        phase = heapq.heappop(self._heap)[1]
+        if phase > self.reached or timer.time > self.now:
+            self.reached = phase
         action, timer.action = timer.action, None
         self.pending[timer.purpose] -= 1
         self.now = timer.time

@@ -1,4 +1,4 @@
-"""What a run reports. Pod and node events carry the new state, so the stream alone draws the run."""
+"""What a run reports. Pod and node events carry the new state, so they alone can draw the run."""
 
 from collections.abc import Mapping
 from enum import StrEnum

@@ -1,10 +1,15 @@
-"""Joins a dump's pods, ReplicaSets and Jobs to their owners, and infers the owners that it lacks."""
+"""Joins written pods, ReplicaSets and Jobs to the owner that they name, or that selects them.
+
+An owner that is named but not there is inferred, so that its pods are still replaced.
+"""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from scheduler_core.cluster.label_index import Scope, SelectorIndex
+from scheduler_core.controllers import inference
 from scheduler_core.controllers.base import Controller
 from scheduler_core.controllers.cron_job import CronJobController
 from scheduler_core.controllers.deployment import DeploymentController
@@ -13,200 +18,151 @@ from scheduler_core.controllers.manager import Workloads
 from scheduler_core.controllers.replica_set import ReplicaSetController
 from scheduler_core.controllers.stand_in import StandIn
 from scheduler_core.controllers.stateful_set import ordinal_of
-from scheduler_core.manifests.problems import Note
-from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.base import Origin
 from scheduler_core.objects.labels import POD_TEMPLATE_HASH
 from scheduler_core.objects.meta import Metadata, OwnerReference, Ref
-from scheduler_core.objects.pods import Pod, PodTemplate
-from scheduler_core.objects.selectors import LabelSelector
-from scheduler_core.objects.workloads import (
-    DaemonSet,
-    Deployment,
-    DeploymentSpec,
-    ReplicaSet,
-    ReplicatedSpec,
-    StatefulSet,
-)
-from scheduler_core.scheduler.wording import listed
+from scheduler_core.objects.pods import Pod
+from scheduler_core.objects.workloads import DaemonSet, Deployment, Job, ReplicaSet, StatefulSet
 
 WrittenPods = list[tuple[Pod, Origin | None]]
 
 
-def _without_hash(labels: FrozenMap[str]) -> FrozenMap[str]:
-    return FrozenMap((key, value) for key, value in labels.items() if key != POD_TEMPLATE_HASH)
-
-
-def _is_active(pod: Pod) -> bool:
-    return (
-        pod.status.phase not in ("Succeeded", "Failed") and pod.metadata.deletion_timestamp is None
-    )
-
-
 class Adoption:
-    """Made once all the workloads have controllers, and before any has synced."""
+    """Made once a batch's workloads have controllers, and before any of those has synced."""
 
     def __init__(self, workloads: Workloads, pods: WrittenPods, *, takes_orphans: bool) -> None:
-        self._workloads, self._controllers = workloads, workloads.controllers
-        self._inferred: list[str] = []
+        self._workloads, self._takes_orphans = workloads, takes_orphans
+        self.owners: dict[Ref, Controller[Any]] = {}
+        """By written pod."""
+        self.inferred: list[Ref] = []
         self._from_pods: set[Ref] = set()
-        self._owners: dict[Ref, Ref] = {}
-        self._index: SelectorIndex[Controller[Any]] | None = None
         by_owner: dict[Ref, WrittenPods] = defaultdict(list)
         for pod, origin in pods:
-            if owner := pod.metadata.controller or (self._claimant(pod) if takes_orphans else None):
-                self._owners[pod.ref] = owner
-                by_owner[owner].append((pod, origin))
+            if ref := self._owner_ref(pod):
+                by_owner[ref].append((pod, origin))
         for ref, owned in by_owner.items():
-            if ref not in self._controllers:
-                self._infer(ref, owned)
-        self._link_parents()
+            owner = workloads.get(ref) or self._infer(ref, owned)
+            self.owners |= {pod.ref: owner for pod, _ in owned}
+        self._link_jobs()
+        self._link_replica_sets()
+        for orphan in workloads.cluster.pods.values():
+            is_free = orphan.owner is None and orphan.is_active
+            if is_free and (claimant := self._claimant(orphan.ref, orphan.shape.labels)):
+                workloads.hand_over(orphan, claimant)
 
-    def owner_of(self, pod: Pod) -> Controller[Any] | None:
-        ref = self._owners.get(pod.ref)
-        return self._controllers[ref] if ref else None
+    @cached_property
+    def _index(self) -> SelectorIndex[Controller[Any]]:
+        index = SelectorIndex[Controller[Any]]()
+        for each in self._workloads.controllers.values() if self._takes_orphans else ():
+            selects = isinstance(each.object, Deployment | ReplicaSet | StatefulSet | DaemonSet)
+            if selects and not each.is_deleted:
+                index.add(Scope(each.object.spec.selector, (each.ref.namespace,)), each)
+        return index
 
-    def notes(self) -> list[Note]:
-        if not self._inferred:
-            return []
-        return [
-            Note(
-                None,
-                f"these owners are not here, so are inferred from their pods: {listed(self._inferred, 6)}",
-            )
-        ]
+    def _selecting(self, ref: Ref, labels: Mapping[str, str]) -> Iterator[Controller[Any]]:
+        for each in self._index.candidates(ref.namespace, labels):
+            if each.ref.namespace == ref.namespace and each.object.spec.selector.matches(labels):
+                yield each
 
-    def _claimant(self, pod: Pod) -> Ref | None:
-        """A controller takes any ownerless pod that its selector matches."""
-        if self._index is None:
-            self._index = SelectorIndex()
-            for each in self._controllers.values():
-                if isinstance(each.object, Deployment | ReplicaSet | StatefulSet | DaemonSet):
-                    self._index.add(Scope(each.object.spec.selector, (each.ref.namespace,)), each)
-        labels = pod.metadata.labels
-        near = self._index.candidates(pod.namespace, labels)
-        for each in sorted(near, key=lambda each: each.ref.kind == "Deployment"):
-            ref = each.ref
-            if ref.namespace != pod.namespace or not each.object.spec.selector.matches(labels):
+    def _deployment_selecting(self, ref: Ref, labels: Mapping[str, str]) -> Ref | None:
+        refs = (each.ref for each in self._selecting(ref, labels))
+        return next((each for each in refs if each.kind == "Deployment"), None)
+
+    def _claimant(self, pod: Ref, labels: Mapping[str, str]) -> Controller[Any] | None:
+        for each in self._selecting(pod, labels):
+            if each.ref.kind == "StatefulSet" and ordinal_of(pod.name, each.ref.name) is None:
                 continue
-            if ref.kind == "Deployment":
-                if POD_TEMPLATE_HASH in labels:
-                    return Ref(
-                        "ReplicaSet", ref.namespace, f"{ref.name}-{labels[POD_TEMPLATE_HASH]}"
-                    )
-            elif ref.kind != "StatefulSet" or ordinal_of(pod.name, ref.name) is not None:
-                return ref
+            if each.ref.kind != "Deployment":
+                return each
         return None
 
-    def _infer(self, ref: Ref, pods: WrittenPods) -> None:
-        if ref.kind != "ReplicaSet":
-            self._controllers[ref] = StandIn(self._workloads.cluster, ref)
-            if ref.kind != "Node":
-                self._inferred.append(ref.short)
-            return
-        pod, origin = next((each for each in pods if _is_active(each[0])), pods[0])
-        labels = pod.metadata.labels
-        shared = FrozenMap(
-            item
-            for item in labels.items()
-            if all(item in p.metadata.labels.items() for p, _ in pods)
-        )
-        parent = ref.name.removesuffix(f"-{labels.get(POD_TEMPLATE_HASH, '/')}")
-        if (
-            parent == ref.name
-            and Ref("Deployment", ref.namespace, ref.name.rpartition("-")[0]) in self._controllers
-        ):
-            parent = ref.name.rpartition("-")[0]
-        template = PodTemplate(
-            metadata=Metadata(labels=shared, annotations=pod.metadata.annotations),
-            spec=replace(pod.spec, node_name=""),
-            digest=ref.name,
-        )
-        replica_set = ReplicaSet(
-            metadata=Metadata(
-                name=ref.name,
-                namespace=ref.namespace,
-                owner_references=()
-                if parent == ref.name
-                else (OwnerReference(kind="Deployment", name=parent),),
-                creation_timestamp=min(each.metadata.creation_timestamp or 0 for each, _ in pods),
-            ),
-            spec=ReplicatedSpec(
-                selector=LabelSelector(match_labels=shared),
-                template=template,
-                replicas=sum(_is_active(each) for each, _ in pods),
-            ),
-        )
-        self._workloads.apply(replica_set, None).origin = origin and origin.below("spec")
-        self._from_pods.add(ref)
-        if parent == ref.name:
-            self._inferred.append(ref.short)
+    def _owner_ref(self, pod: Pod) -> Ref | None:
+        """A Deployment holds its pods through a ReplicaSet, whatever the pod says."""
+        ref, labels = pod.metadata.controller, pod.metadata.labels
+        if ref is None and (claimant := self._claimant(pod.ref, labels)):
+            return claimant.ref
+        if ref is None and POD_TEMPLATE_HASH in labels:
+            ref = self._deployment_selecting(pod.ref, labels)
+        if ref and isinstance(self._workloads.get(ref), DeploymentController):
+            name = f"{ref.name}-{labels.get(POD_TEMPLATE_HASH, 'pasted')}"
+            return Ref("ReplicaSet", ref.namespace, name)
+        return ref
 
-    def _link_parents(self) -> None:
+    def _infer(self, ref: Ref, owned: WrittenPods) -> Controller[Any]:
+        workloads, stem = self._workloads, ref.name.rpartition("-")[0]
+        cron_job = workloads.get(Ref("CronJob", ref.namespace, stem))
+        if ref.kind == "ReplicaSet":
+            return self._infer_replica_set(ref, owned)
+        if ref.kind == "Job" and isinstance(cron_job, CronJobController):
+            owners = (OwnerReference(kind="CronJob", name=stem),)
+            metadata = Metadata(name=ref.name, namespace=ref.namespace, owner_references=owners)
+            written = Job(metadata=metadata, spec=cron_job.object.spec.job_template.spec)
+            return workloads.apply(written, None)
+        if ref.kind != "Node":
+            self.inferred.append(ref)
+        workloads.controllers[ref] = StandIn(workloads.cluster, ref)
+        return workloads.controllers[ref]
+
+    def _infer_replica_set(self, ref: Ref, owned: WrittenPods) -> Controller[Any]:
+        model, origin = next((each for each in owned if inference.is_active(each[0])), owned[0])
+        stem, _, suffix = ref.name.rpartition("-")
+        is_hashed = suffix == model.metadata.labels.get(POD_TEMPLATE_HASH)
+        has_parent = is_hashed or self._workloads.get(Ref("Deployment", ref.namespace, stem))
+        pods = [pod for pod, _ in owned]
+        written = inference.replica_set_of(ref, pods, model, stem if has_parent else None)
+        controller = self._workloads.apply(written, None)
+        controller.origin = origin and origin.below("spec")
+        self._from_pods.add(ref)
+        if not (has_parent or self._deployment_selecting(ref, written.metadata.labels)):
+            self.inferred.append(ref)
+        return controller
+
+    def _link_jobs(self) -> None:
+        for job in self._workloads.controllers.values():
+            ref = job.object.metadata.controller
+            parent = self._workloads.get(ref) if ref and not job.parent else None
+            if isinstance(job, JobController) and isinstance(parent, CronJobController):
+                job.parent = parent
+                parent.jobs.append(job)
+
+    def _link_replica_sets(self) -> None:
         families: dict[Ref, list[ReplicaSetController]] = defaultdict(list)
-        for each in self._controllers.values():
-            parent_ref = each.object.metadata.controller
-            if (
-                isinstance(each, ReplicaSetController)
-                and parent_ref
-                and parent_ref.kind == "Deployment"
-            ):
-                families[parent_ref].append(each)
-            elif isinstance(each, JobController) and parent_ref:
-                if isinstance(parent := self._controllers.get(parent_ref), CronJobController):
-                    each.parent = parent
-                    parent.jobs.append(each)
+        for each in self._workloads.with_children():
+            if isinstance(each, ReplicaSetController) and not each.parent:
+                metadata = each.object.metadata
+                ref = metadata.controller or self._deployment_selecting(each.ref, metadata.labels)
+                if ref and (ref.kind, each.ref.kind) == ("Deployment", "ReplicaSet"):
+                    families[ref].append(each)
         for ref, sets in families.items():
             sets.sort(key=lambda each: each.object.metadata.creation_timestamp or 0)
             newest = next((each for each in reversed(sets) if each.replicas), sets[-1])
-            is_written = ref in self._controllers
-            deployment = (
-                self._controllers[ref] if is_written else self._infer_deployment(ref, newest, sets)
-            )
-            assert isinstance(deployment, DeploymentController)
+            deployment = self._workloads.get(ref)
+            if not isinstance(deployment, DeploymentController):
+                deployment = self._infer_deployment(ref, newest, sets)
+            elif newest.ref in self._from_pods and not deployment.new:
+                # Pods tell nothing of the template that they came from, so it is taken as today's.
+                newest.object = inference.with_template_of(deployment.object, newest.object)
+                newest.origin = deployment.origin
             for each in sets:
-                deployment.take(each)
-                deployment.by_digest[each.object.spec.template.digest] = each
-            self._mark_current(deployment, newest, is_written=is_written)
+                self._join(each, deployment)
+            # Only a template that differs in what is modelled starts a rollout.
+            template = deployment.object.spec.template
+            if not deployment.new and inference.are_alike(template, newest.object.spec.template):
+                deployment.by_digest[template.digest] = newest
+
+    def _join(self, replica_set: ReplicaSetController, deployment: DeploymentController) -> None:
+        if replica_set.most_desired:
+            replica_set.desire(0)  # the Deployment speaks for it from now on
+        deployment.take(replica_set)
+        for pod in list(replica_set.pods):
+            self._workloads.hand_over(pod, replica_set)
 
     def _infer_deployment(
         self, ref: Ref, newest: ReplicaSetController, sets: list[ReplicaSetController]
-    ) -> Controller[Any]:
-        spec = newest.object.spec
-        selector = replace(spec.selector, match_labels=_without_hash(spec.selector.match_labels))
-        inferred = Deployment(
-            metadata=Metadata(name=ref.name, namespace=ref.namespace),
-            spec=DeploymentSpec(
-                selector=selector, template=spec.template, replicas=sum(s.replicas for s in sets)
-            ),
-        )
-        controller = self._workloads.apply(inferred, None)
-        controller.origin = newest.origin
-        self._inferred.append(ref.short)
-        return controller
-
-    def _mark_current(
-        self, deployment: DeploymentController, newest: ReplicaSetController, *, is_written: bool
-    ) -> None:
-        """Only a template that differs in what is modelled starts a rollout at time 0."""
-        template, known = deployment.object.spec.template, newest.object.spec.template
-        if deployment.new:
-            return
-        if newest.ref in self._from_pods and is_written:
-            # Its pods tell nothing of the template that they came from, so it is taken as today's.
-            stamp = {k: v for k, v in known.metadata.labels.items() if k == POD_TEMPLATE_HASH}
-            metadata = replace(
-                template.metadata, labels=FrozenMap(template.metadata.labels | stamp)
-            )
-            selector = deployment.object.spec.selector
-            spec = replace(
-                newest.object.spec,
-                template=replace(template, metadata=metadata),
-                selector=replace(selector, match_labels=FrozenMap(selector.match_labels | stamp)),
-            )
-            newest.object, newest.origin = replace(newest.object, spec=spec), deployment.origin
-        elif (
-            known.spec != template.spec
-            or _without_hash(known.metadata.labels) != template.metadata.labels
-        ):
-            return
-        deployment.by_digest[template.digest] = newest
+    ) -> DeploymentController:
+        written = inference.deployment_of(ref, newest.object, sum(each.replicas for each in sets))
+        deployment = self._workloads.apply(written, None)
+        assert isinstance(deployment, DeploymentController)
+        deployment.origin = newest.origin
+        self.inferred.append(ref)
+        return deployment

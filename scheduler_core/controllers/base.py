@@ -15,6 +15,7 @@ from scheduler_core.objects.meta import ApiObject, Ref
 from scheduler_core.objects.pods import PodTemplate
 from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.objects.timing import Timing
+from scheduler_core.scheduler.wording import plural
 
 T = TypeVar("T", bound=ApiObject)
 
@@ -43,9 +44,14 @@ class Controller(Owner, Generic[T]):
         """Of the pod spec in its template."""
         self.parent = parent
         self.pods: dict[PodState, None] = {}
+        self.active: dict[PodState, None] = {}
+        """Those that are neither deleted nor finished."""
+        self.healthy: dict[PodState, None] = {}
+        self.most_desired = 0
         self.refusal: str | None = None
         """Why the API server last refused one of its pods."""
         self.is_deleted = False
+        self._changed_at = cluster.clock.now
         self._pods_made = 0
         self._desired: int | None = None
         self._is_due = False
@@ -73,8 +79,13 @@ class Controller(Owner, Generic[T]):
         """Create its next pod, whether or not it wants one."""
         raise NotImplementedError
 
-    def stuck(self, *, at_rest: bool) -> Stuck | None:
+    def stuck(self) -> Stuck | None:
+        """What it is waiting for in vain. Asked only when it has stalled."""
         return None
+
+    def has_stalled(self, since: float) -> bool:
+        timers = (self._alarm, *(pod.timer for pod in self.pods))
+        return self._changed_at <= since and not any(each and each.action for each in timers)
 
     def update(self, workload: T, origin: Origin | None = None) -> None:
         self.object = workload
@@ -90,13 +101,19 @@ class Controller(Owner, Generic[T]):
             self.desire(0)
 
     def adopt(self, pod: PodState) -> None:
-        """Take a pasted pod as its own, before that is added to the cluster."""
+        """Take as its own a pod that it did not make."""
         pod.owner, pod.workload = self, self.workload
         self.pods[pod] = None
 
     def pod_changed(self, pod: PodState) -> None:
         if pod.gone:
             self.pods.pop(pod, None)
+        for group, belongs in ((self.active, pod.is_active), (self.healthy, pod.is_healthy)):
+            if belongs:
+                group[pod] = None
+            else:
+                group.pop(pod, None)
+        self._changed_at = self.cluster.clock.now
         self.request_sync()
 
     def request_sync(self) -> None:
@@ -109,19 +126,20 @@ class Controller(Owner, Generic[T]):
         if not self.is_deleted:
             self.sync()
 
-    def sync_at(self, time: float) -> None:
+    def sync_at(self, time: float, wording: str) -> None:
         clock = self.cluster.clock
         if not (self._alarm and self._alarm.action and self._alarm.time <= time):
             clock.cancel(self._alarm)
             purpose = Purpose.ROUTINE if self.workload.kind == "CronJob" else Purpose.WORK
             self._alarm = clock.after(
-                time - clock.now, Phase.NODES, self.request_sync, purpose=purpose
+                time - clock.now, Phase.NODES, self.request_sync, purpose=purpose, wording=wording
             )
 
     def desire(self, count: int) -> None:
         if count != self._desired:
             self._desired, now = count, self.cluster.clock.now
-            message = f"{self.ref.short} wants {count} pod{'' if count == 1 else 's'}"
+            self.most_desired = max(self.most_desired, count)
+            message = f"{self.ref.short} wants {plural(count, 'pod')}"
             self.cluster.log.events.append(
                 WorkloadEvent(now, Reason.DESIRED, self.ref, message, count)
             )
@@ -131,7 +149,7 @@ class Controller(Owner, Generic[T]):
         if pod.ready_since is None or pod.deadline is not None:
             return False
         if (due := pod.ready_since + min_ready_seconds) > self.cluster.clock.now + 1e-6:
-            self.sync_at(due)
+            self.sync_at(due, f"the pod {pod.name} has been Ready for minReadySeconds")
             return False
         return True
 
@@ -190,11 +208,10 @@ def holdup(pod: PodState, cluster: Cluster) -> str:
     """Why a pod that others wait for is not available, or not gone."""
     node = cluster.nodes.by_name.get(pod.node or "")
     if pod.node is None:
-        return (
-            f"{pod.name} is Pending ({(pod.message or 'not tried yet').split('. ')[0].rstrip('.')})"
-        )
+        verdict = (pod.message or "not tried yet").split(". ")[0].rstrip(".")
+        return f"{pod.name} is Pending ({verdict})"
     if not (node and node.reporting):
         return f"{pod.name} is {pod.status} on {pod.node}, which is down"
-    return (
-        f"{pod.name} is Terminating" if pod.is_terminating else f"{pod.name} does not become Ready"
-    )
+    if pod.is_terminating or pod.is_healthy:
+        return f"{pod.name} is still {pod.status}"
+    return f"{pod.name} does not become Ready"

@@ -4,7 +4,7 @@ from scheduler_core.cluster.clock import Phase
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.recurrence import Recurrence
 from scheduler_core.cluster.state import Cluster
-from scheduler_core.controllers.base import Controller
+from scheduler_core.controllers.base import Controller, holdup
 from scheduler_core.controllers.job import JobController
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.meta import Metadata
@@ -17,19 +17,21 @@ class CronJobController(Controller[CronJob]):
     def __init__(self, cluster: Cluster, workload: CronJob, origin: Origin | None) -> None:
         super().__init__(cluster, workload, origin)
         self.jobs: list[JobController] = []
-        self._missed: float | None = None
+        self._last_minute: int | None = None
         self._recurrence = self._schedule()
 
     def _schedule(self) -> Recurrence:
         spec = self.object.spec
         return Recurrence(
-            self.cluster, spec.schedule, Phase.CONTROLLERS, self._fire, time_zone=spec.time_zone
+            self.cluster, spec.schedule, Phase.CONTROLLERS, self._round, time_zone=spec.time_zone
         )
 
     def update(self, workload: CronJob, origin: Origin | None = None) -> None:
+        before = self.object.spec
         super().update(workload, origin)
-        self._recurrence.stop()
-        self._recurrence = self._schedule()
+        if (before.schedule, before.time_zone) != (workload.spec.schedule, workload.spec.time_zone):
+            self._recurrence.stop()
+            self._recurrence = self._schedule()
 
     def children(self) -> list[JobController]:
         return self.jobs
@@ -40,45 +42,71 @@ class CronJobController(Controller[CronJob]):
             job.delete()
         super().delete()
 
-    def _fire(self) -> None:
-        self._missed = self.cluster.clock.now
-        self.sync()
+    def _round(self) -> None:
+        self._tidy()
+        if self._is_held():
+            self._recurrence.pause()
+        else:
+            self._start(self.cluster.clock.now)
 
     def sync(self) -> None:
-        spec = self.object.spec
-        self.jobs = [job for job in self.jobs if not job.is_deleted]
-        limits = {
-            "Complete": spec.successful_jobs_history_limit,
-            "Failed": spec.failed_jobs_history_limit,
-        }
-        for outcome, kept in limits.items():
-            ended = [job for job in self.jobs if job.outcome == outcome]
-            for job in ended[: max(len(ended) - kept, 0)]:
-                job.delete()
-        running = [job for job in self.jobs if not job.outcome]
-        # A start that was forbidden is made up for when the way is clear, if not too late.
-        if (
-            self._missed is None
-            or spec.suspend
-            or (running and spec.concurrency_policy == "Forbid")
-        ):
+        self.most_desired = self.object.spec.job_template.spec.parallelism
+        self._tidy()
+        if self._recurrence.timer or self._is_held():
             return
-        due, self._missed = self._missed, None
-        deadline = spec.starting_deadline_seconds
-        if deadline is None or self.cluster.clock.now - due <= deadline:
-            for job in running if spec.concurrency_policy == "Replace" else ():
-                job.delete()
+        # The latest start that was held back is made up for, if it is not too late.
+        due, deadline = self._recurrence.latest(), self.object.spec.starting_deadline_seconds
+        self._recurrence.resume()
+        if due is not None and (deadline is None or self.cluster.clock.now - due <= deadline):
             self._start(due)
 
+    def _running(self) -> list[JobController]:
+        return [job for job in self.jobs if not (job.outcome or job.is_deleted)]
+
+    def _is_held(self) -> bool:
+        spec = self.object.spec
+        return spec.suspend or (spec.concurrency_policy == "Forbid" and bool(self._running()))
+
+    def _tidy(self) -> None:
+        spec = self.object.spec
+        for job in self.jobs:
+            if job.outcome or job.is_deleted:
+                self._recurrence.calm_at = max(self._recurrence.calm_at, job.changes_before)
+        for outcome, kept in (
+            ("Complete", spec.successful_jobs_history_limit),
+            ("Failed", spec.failed_jobs_history_limit),
+        ):
+            ended = [job for job in self.jobs if job.outcome == outcome and not job.is_deleted]
+            for job in ended[: max(len(ended) - kept, 0)]:
+                job.delete()
+        self.jobs = [job for job in self.jobs if not job.is_deleted]
+
+    def _pile_up(self, running: list[JobController]) -> str | None:
+        """Jobs that overlap are no trouble, as long as they end in their turn."""
+        if not running:
+            return None
+        oldest, have_ended = running[0], self._recurrence.calm_at >= 0
+        if (pod := next(iter(oldest.active), None)) is None:
+            cause = oldest.refusal or f"{oldest.ref.short} has no pod"
+        elif pod.timer and have_ended:
+            return None
+        else:
+            cause = holdup(pod, self.cluster)
+        return f"the Jobs of {self.ref.short} pile up, as {cause}"
+
     def _start(self, due: float) -> None:
-        name = f"{self.ref.name}-{int(self.cluster.epoch + due) // 60}"
+        minute = int(self.cluster.epoch + due + 1e-3) // 60
+        if minute == self._last_minute:
+            return  # a Job is named after its minute, so there is at most one in each
+        self._last_minute, name = minute, f"{self.ref.name}-{minute}"
+        if self.object.spec.concurrency_policy == "Replace":
+            for job in self._running():
+                job.delete()
+            self._tidy()
+        self._recurrence.trouble = self._pile_up(self._running())
         metadata = Metadata(name=name, namespace=self.ref.namespace)
-        job = JobController(
-            self.cluster,
-            Job(metadata=metadata, spec=self.object.spec.job_template.spec),
-            None,
-            self,
-        )
+        written = Job(metadata=metadata, spec=self.object.spec.job_template.spec)
+        job = JobController(self.cluster, written, None, self)
         job.origin = self.origin
         self.jobs.append(job)
         self.cluster.notice(Reason.JOB_CREATED, self.ref, f"{self.ref.short} starts the Job {name}")

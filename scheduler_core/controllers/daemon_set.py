@@ -15,8 +15,10 @@ from scheduler_core.objects.selectors import NodeSelector, NodeSelectorTerm, Req
 from scheduler_core.objects.taints import Toleration
 from scheduler_core.objects.workloads import DaemonSet
 
+_REPLACED = "it is old, and the rollout replaces it"
 
-def _tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
+
+def daemon_tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
     """With those that let a daemon stay on a dead node, and start on a strained or cordoned one."""
     conditions = dict(taints.CONDITION_TAINTS)
     if not spec.host_network:
@@ -42,7 +44,7 @@ def pinned_to(spec: PodSpec, node: str) -> PodSpec:
     return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))
 
 
-def _target(pod: PodState) -> str | None:
+def target_of(pod: PodState) -> str | None:
     required = pod.shape.spec.affinity.node_affinity.required
     terms = required.node_selector_terms if required else ()
     return pod.node or next((each.values[0] for term in terms for each in term.match_fields), None)
@@ -67,10 +69,14 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
         super().update(workload, origin)
         self.review_all()
 
+    def delete(self) -> None:
+        self.cluster.watchers.remove(self)
+        super().delete()
+
     def adopt(self, pod: PodState) -> None:
         super().adopt(pod)
         pod.revision = self.object.spec.template.digest
-        if target := _target(pod):
+        if target := target_of(pod):
             self._on[target].append(pod)
 
     def node_changed(self, node: NodeState, change: NodeChange) -> None:
@@ -78,14 +84,14 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
         self.request_sync()
 
     def pod_changed(self, pod: PodState) -> None:
-        if target := _target(pod):
+        if target := target_of(pod):
             self._changed[target] = None
         super().pod_changed(pod)
 
     def sync(self) -> None:
         changed, self._changed = self._changed, {}
         masks, spec = self.cluster.masks, self.object.spec.template.spec
-        tolerations = _tolerations(spec)
+        tolerations = daemon_tolerations(spec)
         suits = masks.selected_by(spec) & (masks.named(spec.node_name) if spec.node_name else True)
         may_start = suits & masks.tolerated(tolerations)
         may_stay = suits & masks.tolerated(tolerations, ("NoExecute",))
@@ -108,47 +114,43 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
 
     def _create(self, node: str) -> None:
         template = self.object.spec.template
-        spec = pinned_to(replace(template.spec, tolerations=_tolerations(template.spec)), node)
-        if pod := self.create(
-            replace(template, spec=spec), cause=f"{self.ref.short} wants one on {node}"
-        ):
+        spec = replace(template.spec, tolerations=daemon_tolerations(template.spec))
+        template = replace(template, spec=pinned_to(spec, node))
+        if pod := self.create(template, cause=f"{self.ref.short} wants one on {node}"):
             self._on[node].append(pod)
 
     def _roll(self) -> None:
         spec, count = self.object.spec, len(self._wanted)
-        surge = share_of(count, spec.update_strategy.rolling_update.max_surge, round_up=True)
-        unavailable = share_of(
-            count, spec.update_strategy.rolling_update.max_unavailable, round_up=True
-        )
-        room, untouched, self._is_rolling = surge or unavailable or 1, [], False
-        cause = "it is old, and the rollout replaces it"
+        bounds = spec.update_strategy.rolling_update
+        surge = share_of(count, bounds.max_surge, round_up=True)
+        room = surge or share_of(count, bounds.max_unavailable, round_up=True) or 1
+        untouched, self._is_rolling = [], False
         for name, pods in self._on.items():
             old = [pod for pod in pods if pod.revision != spec.template.digest and not pod.gone]
             new = [pod for pod in pods if pod.revision == spec.template.digest and not pod.gone]
             is_done = any(self.is_available(pod, spec.min_ready_seconds) for pod in new)
-            if is_done or (not old and name not in self._wanted):
-                self.remove(old, cause)
+            if is_done or (name not in self._wanted and (not old or (surge and not new))):
+                self.remove(old, _REPLACED)
                 continue
             self._is_rolling = True
             if old and not new and self.is_available(old[0], spec.min_ready_seconds):
                 untouched.append((name, old))
-                continue
-            if not surge:
-                self.remove(old, cause)
-            elif not new and name in self._wanted:
+            elif not surge:
+                self.remove(old, _REPLACED)
+                room -= 1
+            elif new:
+                room -= bool(old)
+            elif old:
                 self._create(name)
-            room -= bool(old) if surge else 1
         for name, old in untouched[: max(room, 0)]:
-            if not surge:
-                self.remove(old, cause)
-            elif name in self._wanted:
+            if surge:
                 self._create(name)
+            else:
+                self.remove(old, _REPLACED)
 
-    def stuck(self, *, at_rest: bool) -> Stuck | None:
+    def stuck(self) -> Stuck | None:
         late = next((pod for pod in self.pods if not pod.is_healthy), None)
-        is_rolling = self._is_rolling and self.object.spec.update_strategy.type == "RollingUpdate"
-        if at_rest and is_rolling and late:
-            return Stuck(
-                self.ref, f"The rollout of {self.ref.short} is stuck: {holdup(late, self.cluster)}"
-            )
+        if late and self._is_rolling and self.object.spec.update_strategy.type == "RollingUpdate":
+            cause = holdup(late, self.cluster)
+            return Stuck(self.ref, f"The rollout of {self.ref.short} is stuck: {cause}")
         return None

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 from scheduler_core.cluster import chance
 from scheduler_core.cluster.clock import Phase, Purpose, Timer
@@ -17,6 +18,22 @@ from scheduler_core.objects.policies import share_of
 from scheduler_core.objects.workloads import Deployment, ReplicaSet, ReplicatedSpec, RollingUpdate
 
 _DEFAULT_ROLLING = RollingUpdate()
+_NO_DEADLINE = 2**31 - 1
+
+
+class _Progress(NamedTuple):
+    digest: str
+    updated: int
+    old: int
+    available: int
+
+    def is_beyond(self, other: "_Progress") -> bool:
+        return (
+            self.digest != other.digest
+            or self.updated > other.updated
+            or self.old < other.old
+            or self.available > other.available
+        )
 
 
 class DeploymentController(Controller[Deployment]):
@@ -27,8 +44,10 @@ class DeploymentController(Controller[Deployment]):
         self.by_digest: dict[str, ReplicaSetController] = {}
         self._sized_for: tuple[int, int] | None = None
         """The replicas, and the most pods, at the last sync."""
-        self._progress: tuple[int, int, int] | None = None
-        """While a rollout is under way: its new pods, old pods and available pods."""
+        self._progress: _Progress | None = None
+        """Until all its pods are new and available."""
+        self._is_replacing = False
+        """Old pods have been seen since then, so this is more than a first start."""
         self._rolled_to: ReplicaSetController | None = None
         self._deadline: Timer | None = None
         self._is_overdue = False
@@ -44,6 +63,8 @@ class DeploymentController(Controller[Deployment]):
     def take(self, replica_set: ReplicaSetController) -> None:
         replica_set.parent, replica_set.siblings = self, self.sets
         self.sets.append(replica_set)
+        self.by_digest[replica_set.object.spec.template.digest] = replica_set
+        self.request_sync()
 
     def children(self) -> list[ReplicaSetController]:
         return self.sets
@@ -69,18 +90,23 @@ class DeploymentController(Controller[Deployment]):
 
     def _available(self, replica_set: ReplicaSetController) -> int:
         seconds = self.object.spec.min_ready_seconds
-        return sum([self.is_available(pod, seconds) for pod in replica_set.pods])
+        if not seconds:
+            return len(replica_set.healthy)
+        return sum([self.is_available(pod, seconds) for pod in replica_set.healthy])
 
     def sync(self) -> None:
         spec = self.object.spec
         self.desire(spec.replicas)
+        if any(each.is_deleted for each in self.sets):
+            self.sets[:] = [each for each in self.sets if not each.is_deleted]
+            self.by_digest = {k: each for k, each in self.by_digest.items() if not each.is_deleted}
         if spec.paused or (self._sized_for and self._sized_for[0] != spec.replicas):
             self._scale()
         self._sized_for = spec.replicas, spec.replicas + self._bounds()[0]
         for each in self.sets:
             each.reconcile(f"{self.ref.short} is short of a pod", f"{self.ref.short} has too many")
         if spec.paused:
-            self.cluster.clock.cancel(self._deadline)
+            self._stop_watching()
             return
         if spec.strategy.type == "Recreate":
             self._recreate()
@@ -113,9 +139,7 @@ class DeploymentController(Controller[Deployment]):
                 template=replace(template, metadata=replace(template.metadata, labels=labels)),
             ),
         )
-        new = self.by_digest[template.digest] = ReplicaSetController(
-            self.cluster, replica_set, None, self
-        )
+        new = ReplicaSetController(self.cluster, replica_set, None, self)
         new.origin = self.origin
         self.take(new)
         return new
@@ -127,6 +151,11 @@ class DeploymentController(Controller[Deployment]):
         if len(active) <= 1:
             for each in active or ([self.new] if self.new else self.sets[-1:]):
                 self._resize(each, self.scale, cause)
+            return
+        new = self.new
+        if self.object.spec.paused and new and new.replicas == self._available(new) == self.scale:
+            for each in active:
+                self._resize(each, self.scale if each is new else 0, "its successors are all ready")
             return
         total = sum(each.replicas for each in active)
         most = self.scale + self._bounds()[0] if self.scale else 0
@@ -184,27 +213,31 @@ class DeploymentController(Controller[Deployment]):
             self.request_sync()
 
     def _watch_progress(self) -> None:
-        new, clock = self.new, self.cluster.clock
-        old = sum(len(each.active()) for each in self.sets if each is not new)
+        new, spec, clock = self.new, self.object.spec, self.cluster.clock
+        old = sum(len(each.active) for each in self.sets if each is not new)
         if new and new is self._rolled_to and not old:
             return  # what befalls a finished rollout's pods is no lack of progress
-        updated, available = len(new.active()) if new else 0, sum(map(self._available, self.sets))
-        before, self._progress = self._progress, (updated, old, available)
+        self._is_replacing |= bool(old or not new or self._rolled_to)
+        updated, available = len(new.active) if new else 0, sum(map(self._available, self.sets))
         if not old and new and updated == available == self.scale:
-            if before and len(self.sets) > 1:
+            if self._is_replacing:
                 message = f"The rollout of {self.ref.short} is complete"
                 self.cluster.notice(Reason.ROLLOUT_COMPLETE, self.ref, message)
-            clock.cancel(self._deadline)
-            self._rolled_to, self._progress, self._is_overdue = new, None, False
+            self._stop_watching()
+            self._rolled_to, self._is_replacing = new, False
             return
-        self._rolled_to = None
-        if not before or updated > before[0] or old < before[1] or available > before[2]:
-            clock.cancel(self._deadline)
-            seconds, self._is_overdue = self.object.spec.progress_deadline_seconds, False
-            if seconds < 2**31 - 1:
+        before, now = self._progress, _Progress(spec.template.digest, updated, old, available)
+        if not before or now.is_beyond(before):
+            self._stop_watching()
+            if (seconds := spec.progress_deadline_seconds) < _NO_DEADLINE:
                 self._deadline = clock.after(
                     seconds, Phase.CONTROLLERS, self._overdue, purpose=Purpose.WAIT
                 )
+        self._rolled_to, self._progress = None, now
+
+    def _stop_watching(self) -> None:
+        self.cluster.clock.cancel(self._deadline)
+        self._progress, self._is_overdue = None, False
 
     def _overdue(self) -> None:
         self._is_overdue = True
@@ -215,7 +248,7 @@ class DeploymentController(Controller[Deployment]):
         new = self.new
         if new and new.refusal:
             return new.refusal
-        if late := [pod for pod in (new.active() if new else ()) if not pod.is_healthy]:
+        if late := [pod for pod in (new.active if new else ()) if not pod.is_healthy]:
             cause = holdup(late[0], self.cluster)
             if any(each.replicas for each in self.sets if each is not new):
                 cause += (
@@ -223,10 +256,15 @@ class DeploymentController(Controller[Deployment]):
                 )
             return cause
         old = [pod for each in self.sets if each is not new for pod in each.pods]
-        return holdup(old[0], self.cluster) if old else "its pods are not available yet"
+        if leaving := next((pod for pod in old if pod.is_terminating), None):
+            return holdup(leaving, self.cluster)
+        return "its new pods have not been Ready for minReadySeconds"
 
-    def stuck(self, *, at_rest: bool) -> Stuck | None:
-        is_rolling = self._progress and any(each is not self.new for each in self.sets)
-        if is_rolling and not self.object.spec.paused and (at_rest or self._is_overdue):
+    def has_stalled(self, since: float) -> bool:
+        is_still = super().has_stalled(since) and all(s.has_stalled(since) for s in self.sets)
+        return self._is_overdue or is_still
+
+    def stuck(self) -> Stuck | None:
+        if self._progress and self._is_replacing:
             return Stuck(self.ref, f"The rollout of {self.ref.short} is stuck: {self._holdup()}")
         return None

@@ -18,14 +18,16 @@ def _stays(pod: PodState) -> bool:
 
 
 class Drain(Watcher):
-    """kubectl asks again every five seconds. That can only help after a change, so this waits for one."""
+    """kubectl asks again every five seconds, which can only help after a change."""
 
     def __init__(self, cluster: Cluster, nodes: list[str]) -> None:
         self.cluster = cluster
         self._nodes = list(nodes)
         self._remaining: list[PodState] | None = None
         self._refusals: dict[PodState, str] = {}
-        self._began = cluster.clock.now
+        self._abandoned: dict[PodState, str] = {}
+        """The pods that kubectl was given an error for, and does not ask about again."""
+        self._began = self._progressed = cluster.clock.now
         self._timer: Timer | None = None
         cluster.watchers.append(self)
         self._work_after(0)
@@ -51,6 +53,8 @@ class Drain(Watcher):
             self._retry()
 
     def pod_left(self, pod: PodState) -> None:
+        if self._remaining and pod.node == self._nodes[0]:
+            self._progressed = self.cluster.clock.now
         if self._remaining and all(each.gone for each in self._remaining):
             self._work_after(0)
         elif pod in self._refusals or not pod.is_routine:
@@ -62,32 +66,51 @@ class Drain(Watcher):
             node = self._nodes[0]
             if self._remaining is None:
                 self._remaining = [pod for pod in cluster.pods_on[node] if not _stays(pod)]
-                self._began = cluster.clock.now
-            earlier, self._refusals = self._refusals, {}
-            for pod in self._remaining:
-                message = f"Evicted through the Eviction API by the drain of {node}"
-                if refusal := cluster.evict(
-                    pod, Reason.EVICTED, message, f"{node} is being drained"
-                ):
-                    self._refusals[pod] = refusal
-                    if pod not in earlier:
-                        message = f"The drain cannot evict {pod.name} yet: {refusal}"
-                        cluster.notice(Reason.EVICTION_BLOCKED, pod.ref, message)
-            if not all(pod.gone for pod in self._remaining):
+                self._began = self._progressed = cluster.clock.now
+            self._evict_from(node, self._remaining)
+            self._remaining = [
+                pod for pod in self._remaining if not (pod.gone or pod in self._abandoned)
+            ]
+            if self._remaining:
                 break
-            cluster.notice(Reason.DRAINED, Ref("Node", "", node), f"{node} is drained")
+            if not any(pod.node == node for pod in self._abandoned):
+                cluster.notice(Reason.DRAINED, Ref("Node", "", node), f"{node} is drained")
             self._nodes, self._remaining = self._nodes[1:], None
         cluster.clock.cancel(self._timer)
         self._timer = None
         if not self._nodes:
             cluster.watchers.remove(self)
 
-    def stuck(self) -> Stuck | None:
-        if not (left := [pod for pod in self._remaining or () if not pod.gone]):
-            return None
-        node, pod = self._nodes[0], next((each for each in left if each in self._refusals), left[0])
-        refusal = self._refusals.get(pod)
-        cause = (
-            f"{pod.name} cannot be evicted, as {refusal}" if refusal else holdup(pod, self.cluster)
-        )
-        return Stuck(Ref("Node", "", node), f"The drain of {node} is stuck: {cause}")
+    def _evict_from(self, node: str, pods: list[PodState]) -> None:
+        cluster, earlier, self._refusals = self.cluster, self._refusals, {}
+        evicted = f"Evicted through the Eviction API by the drain of {node}"
+        for pod in pods:
+            if refusal := cluster.evict(pod, Reason.EVICTED, evicted, f"{node} is being drained"):
+                is_final = len(cluster.budgets.covering(pod.shape)) > 1
+                (self._abandoned if is_final else self._refusals)[pod] = refusal
+                if is_final or pod not in earlier:
+                    verdict = (
+                        f"gives up on {pod.name}" if is_final else f"cannot evict {pod.name} yet"
+                    )
+                    cluster.notice(
+                        Reason.EVICTION_BLOCKED, pod.ref, f"The drain {verdict}: {refusal}"
+                    )
+
+    def stuck(self, still_since: float) -> list[Stuck]:
+        """One for each node that it cannot empty."""
+        left = [pod for pod in self._remaining or () if not pod.gone]
+        is_moving = any(pod.is_terminating and pod.timer for pod in left)
+        if is_moving or self._progressed > still_since:
+            left = []
+        refusals, causes = self._abandoned | self._refusals, dict[str, str]()
+        for pod in sorted((*self._abandoned, *left), key=lambda pod: pod not in refusals):
+            if pod.node and not pod.gone and pod.node not in causes:
+                causes[pod.node] = (
+                    f"{pod.name} cannot be evicted, as {refusals[pod]}"
+                    if pod in refusals
+                    else holdup(pod, self.cluster)
+                )
+        return [
+            Stuck(Ref("Node", "", node), f"The drain of {node} is stuck: {cause}")
+            for node, cause in causes.items()
+        ]

@@ -11,6 +11,7 @@ from scheduler_core.controllers.base import Controller
 from scheduler_core.controllers.replica_set import most_expendable
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.workloads import Job
+from scheduler_core.scheduler.wording import plural
 
 FIRST_BACKOFF, LONGEST_BACKOFF = 10, 600
 
@@ -25,12 +26,9 @@ class JobController(Controller[Job]):
     ) -> None:
         super().__init__(cluster, workload, origin, parent)
         stated = workload.status
-        endings = (
-            c.type
-            for c in stated.conditions
-            if c.status == "True" and c.type in ("Complete", "Failed")
-        )
-        self.outcome: str | None = next(endings, None)
+        met = {each.type for each in stated.conditions if each.status == "True"}
+        self.outcome: str | None = min(met & {"Complete", "Failed"}, default=None)
+        self.changes_before = cluster.changes
         self._succeeded, self._failed = stated.succeeded, stated.failed
         self._pasted_successes = 0
         self._failures_in_a_row = 0
@@ -67,22 +65,19 @@ class JobController(Controller[Job]):
             if pod.phase == "Succeeded":
                 self._succeeded, self._failures_in_a_row = self._succeeded + 1, 0
             else:
-                backoff = min(
-                    FIRST_BACKOFF * 2 ** min(self._failures_in_a_row, 10), LONGEST_BACKOFF
-                )
-                self._failed, self._failures_in_a_row = (
-                    self._failed + 1,
-                    self._failures_in_a_row + 1,
-                )
+                doublings = min(self._failures_in_a_row, 10)
+                backoff = min(FIRST_BACKOFF * 2**doublings, LONGEST_BACKOFF)
+                self._failed += 1
+                self._failures_in_a_row += 1
                 self._resumes_at = self.cluster.clock.now + backoff
         super().pod_changed(pod)
 
-    def _wanted(self, active: int) -> int:
+    def _wanted(self) -> int:
         spec = self.object.spec
         if self.outcome or spec.suspend:
             return 0
         if spec.completions is None:
-            return active if self._succeeded else spec.parallelism
+            return len(self.active) if self._succeeded else spec.parallelism
         return min(spec.parallelism, max(spec.completions - self._succeeded, 0))
 
     def _after(self, seconds: int, action: Callable[[], None]) -> None:
@@ -93,43 +88,39 @@ class JobController(Controller[Job]):
 
     def sync(self) -> None:
         spec, now = self.object.spec, self.cluster.clock.now
-        active = [pod for pod in self.pods if pod.is_active]
-        if not self.outcome and not spec.suspend:
-            self._judge(len(active), now)
-        wanted = self._wanted(len(active))
+        if spec.suspend:
+            self._began = None  # its deadline starts afresh when it is resumed
+        elif not self.outcome:
+            self._judge(now)
+        wanted = self._wanted()
         if not self.parent:
             self.desire(wanted)
-        if surplus := most_expendable(active, (), now)[: max(len(active) - wanted, 0)]:
+        if (excess := len(self.active) - wanted) > 0:
+            surplus = most_expendable(self.active, (), now)[:excess]
             self._counted.update(surplus)
             self.remove(surplus, f"{self.ref.short} needs it no more")
         leaving = sum(pod.is_terminating for pod in self.pods) if self._waits_for_exit else 0
-        missing = wanted - len(active) - leaving
+        missing = wanted - len(self.active) - leaving
         if missing > 0 and now < self._resumes_at - 1e-6:
-            self.sync_at(self._resumes_at)
+            self.sync_at(self._resumes_at, f"the back-off of {self.ref.short} ends")
             return
         for _ in range(missing):
             if not self.create(spec.template):
                 break
 
-    def _judge(self, active: int, now: float) -> None:
-        spec = self.object.spec
+    def _judge(self, now: float) -> None:
+        spec, deadline = self.object.spec, self.object.spec.active_deadline_seconds
         if self._began is None:
             self._began = now
-            if spec.active_deadline_seconds:
-                self._after(spec.active_deadline_seconds, self.request_sync)
+            if deadline:
+                self._after(deadline, self.request_sync)
+        needed = 1 if spec.completions is None else spec.completions
         if self._failed > spec.backoff_limit:
-            self._end(
-                "Failed",
-                f"has lost {self._failed} pods, and its backoffLimit is {spec.backoff_limit}",
-            )
-        elif (
-            self._succeeded >= (1 if spec.completions is None else spec.completions) and not active
-        ):
+            lost = plural(self._failed, "pod")
+            self._end("Failed", f"has lost {lost}, and its backoffLimit is {spec.backoff_limit}")
+        elif self._succeeded >= needed and not self.active:
             self._end("Complete", "is complete")
-        elif (
-            spec.active_deadline_seconds
-            and now - self._began >= spec.active_deadline_seconds - 1e-6
-        ):
+        elif deadline and now - self._began >= deadline - 1e-6:
             self._end("Failed", "was active for longer than its activeDeadlineSeconds")
 
     def _end(self, outcome: str, words: str) -> None:

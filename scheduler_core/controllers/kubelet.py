@@ -11,6 +11,10 @@ from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 CRON_JOB_RUNTIME = 60
 
 
+def _or(stated: float | None, default: float) -> float:
+    return default if stated is None else stated
+
+
 class Kubelets(Watcher):
     def __init__(self, cluster: Cluster, startup: float) -> None:
         self.cluster, self.startup = cluster, startup
@@ -23,24 +27,23 @@ class Kubelets(Watcher):
         pod.timer = None
         if not (node and node.reporting) or pod.gone:
             return
-        timing = pod.timing
         if pod.deadline is not None:
-            shutdown = math.inf if timing.shutdown is None else timing.shutdown
-            delay, action = min(max(pod.deadline - clock.now, 0), shutdown), self._remove
+            delay = min(max(pod.deadline - clock.now, 0), _or(pod.timing.shutdown, math.inf))
+            action, wording = self._remove, "the pod {0.name} stops"
         elif pod.phase == "Pending" and not pod.is_stalled:
-            is_stated = timing.startup is not None and timing.startup < math.inf
-            delay, action = timing.startup or 0 if is_stated else self.startup, self._start
+            delay = _or(pod.timing.startup, math.inf)
+            delay = delay if delay < math.inf else self.startup
+            action, wording = self._start, "the pod {0.name} becomes Ready"
         elif pod.phase == "Running" and (pod.owner is None or pod.owner.ref.kind == "Job"):
-            default = CRON_JOB_RUNTIME if pod.is_routine else math.inf
-            delay, action = (
-                default if timing.runtime is None else timing.runtime,
-                self.cluster.finish,
-            )
+            delay = _or(pod.timing.runtime, CRON_JOB_RUNTIME if pod.is_routine else math.inf)
+            action, wording = self._finish, "the pod {0.name} finishes"
         else:
             return
         if delay < math.inf:
             purpose = Purpose.ROUTINE if pod.is_routine else Purpose.WORK
-            pod.timer = clock.after(delay, Phase.NODES, action, pod, purpose=purpose)
+            pod.timer = clock.after(
+                delay, Phase.NODES, action, pod, purpose=purpose, wording=wording
+            )
 
     pod_bound = pod_deleted = pod_left = _plan
 
@@ -55,6 +58,9 @@ class Kubelets(Watcher):
             pod, ready=ready, serving=ready, reason=Reason.STARTED, message=message
         )
         self._plan(pod)
+
+    def _finish(self, pod: PodState) -> None:
+        self.cluster.finish(pod)
 
     def _remove(self, pod: PodState) -> None:
         self.cluster.remove_pod(pod, Reason.POD_GONE, "Its containers have stopped")

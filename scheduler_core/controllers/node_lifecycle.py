@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from scheduler_core.cluster.clock import Phase, Timer
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.objects.labels import BETA_REGION, REGION
 from scheduler_core.objects.meta import Ref
@@ -71,8 +72,16 @@ class NodeLifecycle(Watcher):
         message = f"Node {node.name} status is now: NodeNotReady"
         self.cluster.node_changed(node, NodeChange.CONDITION, Reason.NODE_NOT_READY, message)
         for pod in self.cluster.pods_on[node.name]:
-            if pod.ready_since is not None:
-                self.cluster.set_readiness(pod, ready=False, serving=False, reason=None)
+            self._doubt(pod, node)
+
+    def pod_added(self, pod: PodState) -> None:
+        node = self.cluster.nodes.by_name.get(pod.node or "")
+        if node and not node.ready:
+            self.cluster.clock.after(0, Phase.NODES, self._doubt, pod, node)
+
+    def _doubt(self, pod: PodState, node: NodeState) -> None:
+        if pod.ready_since is not None and not node.reporting:
+            self.cluster.set_readiness(pod, ready=False, serving=False, reason=None)
 
     def _sync(self) -> None:
         cluster = self.cluster
@@ -145,12 +154,11 @@ class NodeLifecycle(Watcher):
         elif 2 < down < len(nodes) and down / len(nodes) >= UNHEALTHY_SHARE:
             pause = SLOW_PAUSE if len(nodes) > LARGE_ZONE else None
             if pause != zone.pause:
-                verb = (
-                    "slows its evictions there to one node in 100 s"
-                    if pause
-                    else "stops evicting there"
+                verb = f"taints only one in {pause} s" if pause else "stops evicting there"
+                message = (
+                    f"{down} of the {len(nodes)} nodes of {name} are down, "
+                    f"so the node controller {verb}"
                 )
-                message = f"{down} of the {len(nodes)} nodes of {name} are down, so the node controller {verb}"
                 self.cluster.notice(Reason.ZONE_DISRUPTED, Ref("Zone", "", name), message)
         if zone.pause is None and pause is not None:
             zone.last_taint = self.cluster.clock.now  # a stopped limiter starts again empty
@@ -161,7 +169,10 @@ class NodeLifecycle(Watcher):
         clock.cancel(zone.timer)
         if zone.waiting and zone.pause is not None:
             delay = max(zone.last_taint + zone.pause - clock.now, 0)
-            zone.timer = clock.after(delay, Phase.CONTROLLERS, self._taint_next, zone)
+            wording = "the node {0.waiting[0].name} has its turn for the NoExecute taint"
+            zone.timer = clock.after(
+                delay, Phase.CONTROLLERS, self._taint_next, zone, wording=wording
+            )
 
     def _taint_next(self, zone: _Zone) -> None:
         node = zone.waiting.pop(0)

@@ -28,6 +28,8 @@ def add_pod(
             Reason.FAILED_CREATE, written.ref, f"The pod {written.name} is forbidden: {error}"
         )
         return
+    if earlier := cluster.pods.get(written.ref):
+        cluster.remove_pod(earlier, Reason.KILLING, "Replaced", "a step applies it anew")
     now = cluster.clock.now
 
     def moment(timestamp: float | None, otherwise: float) -> float:
@@ -53,12 +55,12 @@ def add_pod(
         stated = next((each for each in status.conditions if each.type == "Ready"), None)
         is_ready = pod.phase == "Running" and (stated is None or stated.status == "True")
         pod.is_stalled = is_up and not is_ready
-        if is_ready and is_up:
-            pod.ready_since = moment(stated and stated.last_transition_time, pod.started)
+        if is_ready:
+            pod.ready_since = moment(stated.last_transition_time if stated else None, pod.started)
         if metadata.deletion_timestamp is not None:
             left = max(metadata.deletion_timestamp - cluster.epoch, 0)
             pod.deadline = now + min(left, spec.termination_grace_period_seconds)
-        pod.serving = pod.is_healthy
+        pod.serving = is_up and pod.is_healthy
     if owner:
         owner.adopt(pod)
     if pod.node:

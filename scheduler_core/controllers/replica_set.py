@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from scheduler_core.cluster.pods import PodState
@@ -26,10 +26,10 @@ def _magnitude(age: float) -> int:
 
 
 def most_expendable(
-    pods: list[PodState], related: Iterable[PodState], now: float
+    pods: Iterable[PodState], related: Iterable[PodState], now: float
 ) -> list[PodState]:
     """Ranked once, so a crowded node may lose all its pods. Zones play no part."""
-    crowding = Counter(pod.node for pod in related if pod.is_active)
+    crowding = Counter(pod.node for pod in related)
 
     def rank(pod: PodState) -> tuple[int, ...]:
         return (
@@ -50,7 +50,8 @@ def most_expendable(
 class ReplicaSetController(Controller[ReplicaSet]):
     size: int | None = None
     """Set by its Deployment, in place of the object's replicas."""
-    siblings: "list[ReplicaSetController] | None" = None
+    siblings: "Sequence[ReplicaSetController]" = ()
+    """All those of its Deployment. Without one, upstream does not look at crowding."""
 
     @property
     def replicas(self) -> int:
@@ -64,9 +65,6 @@ class ReplicaSetController(Controller[ReplicaSet]):
     def selector(self) -> LabelSelector:
         return self.object.spec.selector
 
-    def active(self) -> list[PodState]:
-        return [pod for pod in self.pods if pod.is_active]
-
     def one_more(self) -> PodState | None:
         return self.create(self.object.spec.template)
 
@@ -77,17 +75,15 @@ class ReplicaSetController(Controller[ReplicaSet]):
             super().request_sync()
 
     def sync(self) -> None:
-        if not self.parent:
+        if not self.parent:  # it may have been adopted since it asked for this sync
             self.desire(self.replicas)
             self.reconcile("", f"{self.ref.short} is scaled down")
 
     def reconcile(self, why_more: str, why_fewer: str) -> None:
-        active = self.active()
-        for _ in range(self.replicas - len(active)):
+        for _ in range(self.replicas - len(self.active)):
             if not self.create(self.object.spec.template, cause=why_more):
                 break
-        if (surplus := len(active) - self.replicas) > 0:
-            related = (pod for each in self.siblings or [self] for pod in each.pods)
-            self.remove(
-                most_expendable(active, related, self.cluster.clock.now)[:surplus], why_fewer
-            )
+        if (surplus := len(self.active) - self.replicas) > 0:
+            related = (pod for each in self.siblings for pod in each.active)
+            ranked = most_expendable(self.active, related, self.cluster.clock.now)
+            self.remove(ranked[:surplus], why_fewer)

@@ -146,14 +146,20 @@ class StatefulSetController(Controller[StatefulSet]):
         if not partition:
             self._settled = spec.template
 
-    def stuck(self, *, at_rest: bool) -> Stuck | None:
-        pod, spec = self._waits_for, self.object.spec
-        is_rolling = self._settled.digest != spec.template.digest
-        if (
-            at_rest
-            and pod
-            and (is_rolling or pod.is_terminating or len(self.pods) != spec.replicas)
-        ):
+    def stuck(self) -> Stuck | None:
+        spec = self.object.spec
+        pod = next((each for each in self.pods if each.is_terminating), self._waits_for)
+        if pod is None:
+            return None
+        strategy, cause = spec.update_strategy, holdup(pod, self.cluster)
+        first = spec.ordinals.start + strategy.rolling_update.partition
+        is_rolling = strategy.type == "RollingUpdate" and any(
+            ordinal >= first and each.revision != spec.template.digest
+            for each, ordinal in self._ordinals.items()
+        )
+        if is_rolling and pod.is_active and pod.revision != spec.template.digest:
+            cause += ", and OrderedReady waits for it though it is old; delete that pod"
+        if is_rolling or pod.is_terminating or len(self.pods) != spec.replicas:
             what = f"The rollout of {self.ref.short}" if is_rolling else self.ref.short
-            return Stuck(self.ref, f"{what} is stuck: {holdup(pod, self.cluster)}")
+            return Stuck(self.ref, f"{what} is stuck: {cause}")
         return None

@@ -57,8 +57,10 @@ class TaintEviction(Watcher):
         if patience is None or patience[0] == 0:
             self.pod_deleted(pod)
         if patience and pod not in self._due and not pod.is_terminating:
+            seconds, cause = patience
+            wording = "the toleration of the pod {0.name} runs out"
             self._due[pod] = self.cluster.clock.after(
-                patience[0], Phase.NODES, self._evict, pod, patience[1]
+                seconds, Phase.NODES, self._evict, pod, cause, wording=wording
             )
 
     def _evict(self, pod: PodState, cause: str) -> None:

@@ -1,14 +1,16 @@
 """A pass, and the descheduler that runs passes on demand or on a schedule."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator
 
 from scheduler_core.cluster.clock import Phase
 from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.recurrence import Recurrence
-from scheduler_core.cluster.state import Cluster, Watcher
+from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.descheduler.default_evictor import DefaultEvictor
+from scheduler_core.descheduler.loops import LoopDetector
 from scheduler_core.descheduler.plugins import STRATEGIES
 from scheduler_core.descheduler.report import Eviction, PassReport
 from scheduler_core.descheduler.turn import PassState, Turn
@@ -20,10 +22,9 @@ from scheduler_core.objects.descheduler_policy import (
     PodLifeTimeArgs,
     RemoveFailedPodsArgs,
 )
-from scheduler_core.objects.labels import HOSTNAME
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.settings import DeschedulerMode
-from scheduler_core.scheduler.wording import listed, plural
+from scheduler_core.scheduler.wording import plural
 
 DESCHEDULER = Ref("Descheduler", "", "descheduler")
 
@@ -52,80 +53,103 @@ def run_pass(cluster: Cluster, policy: DeschedulerPolicy) -> PassReport:
     return state.report
 
 
-@dataclass
-class _Vacated:
-    """The places that a workload's evicted pods left, until their replacements are bound."""
-
-    eviction: Eviction
-    places: set[str | None] = field(default_factory=set)
-    awaited: int = 0
-    all_returned: bool = True
+def _coming_of_age(cluster: Cluster, policy: DeschedulerPolicy) -> Iterator[float]:
+    """The times at which a pod becomes old enough for some part of the policy."""
+    pods = cluster.pods.values()
+    for profile in policy.profiles:
+        enabled = profile.plugins.deschedule.enabled
+        if "PodLifeTime" in enabled:
+            age = profile.args(PodLifeTimeArgs).max_pod_life_time_seconds + 1
+            yield from (pod.created + age for pod in pods)
+        if "RemoveFailedPods" in enabled:
+            age = profile.args(RemoveFailedPodsArgs).min_pod_lifetime_seconds
+            yield from (pod.created + age for pod in pods if pod.phase == "Failed")
+        if least := profile.args(DefaultEvictorArgs).min_pod_age:
+            yield from (pod.started + least for pod in pods if pod.started is not None)
 
 
 class Descheduler(Watcher):
+    """After a pass that evicts nothing, it sleeps until something changes or a pod comes of age."""
+
     def __init__(self, cluster: Cluster, policy: DeschedulerPolicy, mode: DeschedulerMode) -> None:
         self.cluster, self.policy = cluster, policy
-        self.loops: dict[tuple[Ref, str], str] = {}
-        """By workload and plugin, evictions that only brought the pods back."""
-        self._vacated: dict[Ref, _Vacated] = {}
-        self._idle_at = -1
-        self._goes_by_age = any(
-            isinstance(args, PodLifeTimeArgs | RemoveFailedPodsArgs)
-            or (isinstance(args, DefaultEvictorArgs) and args.min_pod_age)
-            for profile in policy.profiles
-            for args in profile.arguments
-        ) or any("RemoveFailedPods" in each.plugins.deschedule.enabled for each in policy.profiles)
-        cluster.watchers.append(self)
+        self._detector = LoopDetector(cluster)
+        self.loops = self._detector.loops
+        self._is_asleep = False
+        self._looked_at = -math.inf
+        self._visitors: set[PodState] = set()
+        """The CronJobs' pods that hold a node."""
+        self._idle: tuple[int, set[int]] = -1, set()
+        """The cluster's `changes`, and the numbers of visitors, at which passes found nothing."""
+        self._recurrence: Recurrence | None = None
         if mode.mode != "Job":
             is_interval = mode.mode == "Deployment"
             schedule = f"@every {mode.interval:f}" if is_interval else mode.schedule
-            Recurrence(cluster, schedule, Phase.DESCHEDULER, self._round, starts_now=is_interval)
+            self._recurrence = Recurrence(
+                cluster, schedule, Phase.DESCHEDULER, self._round, starts_now=is_interval
+            )
+            cluster.watchers.append(self)
+
+    def _wake(self) -> None:
+        if self._is_asleep and self._recurrence:
+            self._is_asleep = False
+            self._recurrence.resume()
+
+    def pod_added(self, pod: PodState) -> None:
+        if pod.is_routine and pod.holds_node:
+            self._visitors.add(pod)
+        else:
+            self._visitors.discard(pod)
+        self._wake()
+
+    pod_bound = pod_deleted = pod_left = pod_readiness_changed = pod_added
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        self._wake()
+
+    def object_changed(self, ref: Ref) -> None:
+        self._wake()
+
+    def _next_coming_of_age(self) -> float:
+        times = _coming_of_age(self.cluster, self.policy)
+        return min((time for time in times if time > self._looked_at), default=math.inf)
 
     def _round(self) -> None:
-        is_repeat = self._idle_at == self.cluster.changes
-        if not is_repeat or self._goes_by_age:
-            self.run(silent_if_idle=is_repeat)
+        recurrence, changes = self._recurrence, self.cluster.changes
+        assert recurrence
+        is_unchanged = self._idle[0] == changes
+        is_seen = is_unchanged and len(self._visitors) in self._idle[1]
+        recurrence.calm_at, recurrence.trouble = changes, None
+        is_due = not is_seen or self._next_coming_of_age() <= self.cluster.clock.now
+        if is_due and (evictions := self.run(silent_if_idle=is_unchanged).evictions):
+            recurrence.trouble = self._trouble(evictions)
+            return
+        self._is_asleep = True
+        if (time := self._next_coming_of_age()) < math.inf:
+            recurrence.resume(not_before=time)
+        else:
+            recurrence.pause()
 
-    def run(self, *, silent_if_idle: bool = False) -> None:
-        report = run_pass(self.cluster, self.policy)
-        self._idle_at = -1 if report.evictions else self.cluster.changes
+    def _trouble(self, evictions: list[Eviction]) -> str:
+        for pod, plugin, _, _ in evictions:
+            if pod.workload and (loop := self.loops.get((pod.workload, plugin))):
+                return loop[0].lower() + loop[1:]
+        pod, plugin, reason, _ = evictions[0]
+        return f"the descheduler keeps evicting; {plugin} last took {pod.name}, as {reason}"
+
+    def run(self, *, silent_if_idle: bool = False) -> PassReport:
+        cluster = self.cluster
+        report = run_pass(cluster, self.policy)
+        self._looked_at = cluster.clock.now
+        if report.evictions:
+            self._idle = -1, set()
+        else:
+            if self._idle[0] != cluster.changes:
+                self._idle = cluster.changes, set()
+            self._idle[1].add(len(self._visitors))
         if report.evictions or not silent_if_idle:
             count = plural(len(report.evictions), "pod") if report.evictions else "nothing"
             message = f"The descheduler's pass evicted {count}"
-            self.cluster.notice(
-                Reason.DESCHEDULER_PASS, DESCHEDULER, message, *report.why_no_more()
-            )
-        by_workload: dict[Ref, list[Eviction]] = defaultdict(list)
-        for eviction in report.evictions:
-            if eviction.topology_key and eviction.pod.workload:
-                by_workload[eviction.pod.workload].append(eviction)
-        for workload, evictions in by_workload.items():
-            places = {self._place(each.pod, evictions[0]) for each in evictions}
-            self._vacated[workload] = _Vacated(evictions[0], places, len(evictions))
-
-    def _place(self, pod: PodState, eviction: Eviction) -> str | None:
-        node = self.cluster.nodes.by_name.get(pod.node or "")
-        if node is None or eviction.topology_key == HOSTNAME:
-            return pod.node
-        return node.labels.get(eviction.topology_key or "")
-
-    def pod_bound(self, pod: PodState) -> None:
-        if (
-            not self._vacated
-            or not pod.workload
-            or not (vacated := self._vacated.get(pod.workload))
-        ):
-            return
-        vacated.all_returned &= self._place(pod, vacated.eviction) in vacated.places
-        vacated.awaited -= 1
-        if vacated.awaited:
-            return
-        del self._vacated[pod.workload]
-        plugin = vacated.eviction.plugin
-        if vacated.all_returned and (pod.workload, plugin) not in self.loops:
-            places = listed(sorted(map(str, vacated.places)))
-            message = self.loops[pod.workload, plugin] = (
-                f"The descheduler is in an evict-and-return loop: {plugin} evicts pods of "
-                f"{pod.workload.short} from {places}, and the scheduler puts them back there"
-            )
-            self.cluster.notice(Reason.DESCHEDULER_LOOP, pod.workload, message)
+            cluster.notice(Reason.DESCHEDULER_PASS, DESCHEDULER, message, *report.why_no_more())
+        self._detector.note_pass(report.evictions)
+        return report

@@ -1,4 +1,4 @@
-"""What each action of a step does. A new one needs its model in objects/steps.py, and a function here."""
+"""What each action of a step does. A new one needs a function here, and a model in steps.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.state import NodeChange
 from scheduler_core.controllers.drain import Drain
+from scheduler_core.controllers.stand_in import StandIn
 from scheduler_core.objects import steps
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import NodeGroup
 from scheduler_core.objects.taints import Taint
+from scheduler_core.objects.workloads import Deployment
 from scheduler_core.scheduler.wording import listed, plural
 from scheduler_core.simulation.control_plane import ControlPlane
 
@@ -170,8 +172,7 @@ def _add_nodes(plane: ControlPlane, action: steps.AddNodes) -> None:
     for zone in group.zones:
         numbered = (group.node(zone, number) for number in count(1))
         unused = (node for node in numbered if node.name not in plane.cluster.used_names)
-        for node in islice(unused, group.nodes_per_zone):
-            plane.apply(steps.Entry(node))
+        plane.apply([steps.Entry(node) for node in islice(unused, group.nodes_per_zone)])
 
 
 @_plays(
@@ -179,8 +180,7 @@ def _add_nodes(plane: ControlPlane, action: steps.AddNodes) -> None:
     lambda action: f"Apply {listed([e.object.ref.short for e in action.entries]) or 'nothing'}",
 )
 def _apply(plane: ControlPlane, action: steps.Apply) -> None:
-    for entry in action.entries:
-        plane.apply(entry)
+    plane.apply(action.entries)
 
 
 @_plays(steps.Delete, lambda action: f"Delete {action.ref.short}")
@@ -190,8 +190,10 @@ def _delete(plane: ControlPlane, action: steps.Delete) -> None:
 
 
 def _editable(plane: ControlPlane, ref: Ref) -> Ref:
-    if not plane.workloads.is_editable(ref):
+    if not (controller := plane.workloads.get(ref)):
         raise NoEffectError(f"there is no {ref}")
+    if isinstance(controller, StandIn):
+        raise NoEffectError(f"{ref.short} is known only from its pods; add the object itself")
     return ref
 
 
@@ -202,7 +204,11 @@ def _scale(plane: ControlPlane, action: steps.Scale) -> None:
 
 @_plays(steps.Restart, lambda action: f"Restart {action.workload.name}")
 def _restart(plane: ControlPlane, action: steps.Restart) -> None:
-    plane.workloads.restart(_editable(plane, action.workload))
+    ref = _editable(plane, action.workload)
+    workload = plane.workloads.controllers[ref].object
+    if isinstance(workload, Deployment) and workload.spec.paused:
+        raise NoEffectError(f"{ref.short} is paused, and kubectl refuses to restart it")
+    plane.workloads.restart(ref)
 
 
 @_plays(steps.Deschedule, lambda _: "Run the descheduler")
@@ -217,7 +223,10 @@ def _expect(plane: ControlPlane, action: steps.Expect) -> None:
         pod.serving and ref in (pod.workload, pod.ref, pod.owner and pod.owner.ref)
         for pod in plane.cluster.pods.values()
     )
-    message = f"{ref.short} has {plural(serving, 'pod')} serving, and at least {action.ready} are expected"
+    message = (
+        f"{ref.short} has {plural(serving, 'pod')} serving, "
+        f"and at least {action.ready} {'is' if action.ready == 1 else 'are'} expected"
+    )
     is_met = serving >= action.ready
     plane.cluster.notice(
         Reason.EXPECTATION_MET if is_met else Reason.EXPECTATION_FAILED, ref, message

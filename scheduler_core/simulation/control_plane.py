@@ -1,5 +1,6 @@
 """A cluster with everything that acts on it, started from a scenario's objects."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scheduler_core.cluster.clock import Phase
@@ -7,7 +8,7 @@ from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import ClaimUse
 from scheduler_core.cluster.state import Cluster, NodeChange
-from scheduler_core.controllers.adoption import Adoption
+from scheduler_core.controllers.adoption import Adoption, WrittenPods
 from scheduler_core.controllers.drain import Drain
 from scheduler_core.controllers.kubelet import Kubelets
 from scheduler_core.controllers.manager import Workloads
@@ -26,6 +27,7 @@ from scheduler_core.objects.pods import Pod
 from scheduler_core.objects.steps import Entry
 from scheduler_core.objects.workloads import Workload
 from scheduler_core.scheduler.scheduler import Scheduler
+from scheduler_core.scheduler.wording import listed
 
 
 class ControlPlane:
@@ -46,49 +48,46 @@ class ControlPlane:
         Kubelets(cluster, settings.pod_startup)
         for watcher in (NodeLifecycle, TaintEviction, PodGarbageCollector, VolumeController):
             watcher(cluster)
-        self.notes: list[Note] = self._start(scenario.entries, as_given=as_given)
-
-    def _start(self, entries: tuple[Entry, ...], *, as_given: bool) -> list[Note]:
-        for entry in entries:
-            if not isinstance(entry.object, Pod | Workload):
-                self.apply(entry)
-        # Controllers sync in the order of their making, and lone pods take their place in that.
+        self.notes: list[Note] = []
+        self.pods_written = 0
+        self._as_given = as_given
         self._lone_pods: dict[Ref, tuple[Pod, Origin | None]] = {}
-        pods = []
-        for each, origin in entries:
-            if isinstance(each, Workload):
-                self.workloads.apply(each, origin)
-            elif isinstance(each, Pod):
-                pods.append((each, origin))
-                if not each.spec.node_name:
-                    self.cluster.clock.after(0, Phase.CONTROLLERS, self._add_lone_pod, each.ref)
-        adoption = Adoption(self.workloads, pods, takes_orphans=not as_given)
+        self.apply(scenario.entries)
+
+    def apply(self, entries: Sequence[Entry]) -> None:
+        """Create or replace objects: workloads and pods last, as they depend on the rest."""
+        for new, _ in entries:
+            if isinstance(new, Node):
+                self._apply_node(new)
+            elif not isinstance(new, Pod | Workload):
+                self.cluster.put(new)
+        pods: WrittenPods = []
+        for new, origin in entries:
+            if isinstance(new, Workload):
+                self.workloads.apply(new, origin)
+            elif isinstance(new, Pod):
+                pods.append((new, origin))
+                # Controllers sync in the order of their making, and lone pods take their turn.
+                if not new.spec.node_name:
+                    self.cluster.clock.after(0, Phase.CONTROLLERS, self._add_lone_pod, new.ref)
+        self._add_pods(pods)
+
+    def _add_pods(self, pods: WrittenPods) -> None:
+        adoption = Adoption(self.workloads, pods, takes_orphans=not self._as_given)
         for pod, origin in sorted(pods, key=lambda each: not each[0].spec.node_name):
-            owner = adoption.owner_of(pod)
-            if as_given or owner or pod.spec.node_name:
+            owner = adoption.owners.get(pod.ref)
+            if self._as_given or owner or pod.spec.node_name:
                 add_pod(self.cluster, pod, origin, owner)
             else:
                 self._lone_pods[pod.ref] = pod, origin
-        return adoption.notes()
+        self.pods_written += len(pods)
+        if names := listed([ref.short for ref in adoption.inferred], 6):
+            message = f"these owners are not here, so are inferred from their pods: {names}"
+            self.notes.append(Note(None, message))
 
     def _add_lone_pod(self, ref: Ref) -> None:
         if found := self._lone_pods.pop(ref, None):
             add_pod(self.cluster, *found, owner=None)
-
-    def apply(self, entry: Entry) -> None:
-        """Create or replace an object."""
-        cluster, (new, origin) = self.cluster, entry
-        if isinstance(new, Node):
-            self._apply_node(new)
-        elif isinstance(new, Workload):
-            self.workloads.apply(new, origin)
-        elif isinstance(new, Pod):
-            if earlier := cluster.pods.get(new.ref):
-                cluster.remove_pod(earlier, Reason.KILLING, "Replaced", "a step applies it anew")
-            owner = new.metadata.controller
-            add_pod(cluster, new, origin, self.workloads.controllers.get(owner) if owner else None)
-        else:
-            cluster.put(new)
 
     def _apply_node(self, written: Node) -> None:
         room = FrozenMap(DEFAULT_ALLOCATABLE | written.allocatable)

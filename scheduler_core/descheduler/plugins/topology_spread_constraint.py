@@ -1,4 +1,4 @@
-"""RemovePodsViolatingTopologySpreadConstraint: the fewest evictions that could even the domains out.
+"""RemovePodsViolatingTopologySpreadConstraint: the fewest evictions that could even things out.
 
 It pairs the fullest domain with the emptiest and moves pods on paper. With 0, 3 and 3 pods and
 maxSkew 1 the mean is 2: one pod leaves the last domain (1, 3, 2), then one the middle (2, 2, 2).
@@ -116,8 +116,8 @@ def _surplus(
     sizes = [len(domain.pods) for domain in domains]
     if sizes[-1] - sizes[0] <= max_skew:
         turn.note(
-            f"pods with {constraint.label_selector or 'no selector'} number {sizes[0]} to {sizes[-1]} "
-            f"for each Ready {word}, which is within maxSkew: {max_skew}"
+            f"pods with {constraint.label_selector or 'no selector'} number {sizes[0]} to "
+            f"{sizes[-1]} for each Ready {word}, which is within maxSkew: {max_skew}"
         )
         return []
     mean = sum(sizes) / len(sizes)

@@ -1,0 +1,60 @@
+"""Time a zone outage, its recovery and a descheduler pass, on 300 nodes with 10,000 pods.
+
+python -m tests.benchmarks.controllers
+"""
+
+import time
+from collections import Counter
+
+import scheduler_core as sc
+from scheduler_core.simulation.run import Run
+from tests.simulation import builders as b
+
+PODS, WEEK = 10_000, 7 * 86_400
+STEPS = (
+    b.at("1m", fail={"zone": "zone-a"}),
+    b.at("30m", recover={"zone": "zone-a"}),
+    b.at("35m", deschedule={}),
+)
+
+
+def outage(apps=1000, daemon_sets=0, kind="Deployment", **settings):
+    """Each app has a budget, and a hard spread over the zones that are up."""
+    objects = [b.daemon_set(f"agent-{number}") for number in range(daemon_sets)]
+    for name in (f"app-{number}" for number in range(apps)):
+        pod = {"cpu": "50m", **b.spread(app=name, nodeTaintsPolicy="Honor")}
+        replicas = (PODS - 300 * daemon_sets) // apps
+        objects += [b.workload(kind, name, pod, replicas=replicas)]
+        objects += [b.budget(name, maxUnavailable="40%")]
+    return b.source(*objects, steps=STEPS, per_zone=100, **settings)
+
+
+def measure(title, text):
+    began = time.process_time()
+    scenario = sc.load(text)
+    loaded = time.process_time()
+    result = sc.simulate(scenario).to_dict()
+    ended = time.process_time()
+    reasons = Counter(event["reason"] for event in result["events"])
+    print(
+        f"{title:38} read {loaded - began:.2f} s, run {ended - loaded:.2f} s; "
+        f"{reasons['TaintManagerEviction']:,} evicted, {reasons['Descheduled']:,} descheduled"
+    )
+
+
+def week_at_rest():
+    run = Run(sc.load(outage(descheduler={"mode": "Deployment", "interval": "5m"})))
+    run.advance()
+    began = time.process_time()
+    run.until, run.ending = WEEK, None
+    run.advance()
+    print(f"a further week, descheduler every 5m   {time.process_time() - began:.6f} s")
+
+
+if __name__ == "__main__":
+    print("CPU time")
+    measure("1,000 Deployments of 10", outage())
+    measure("100 Deployments of 100", outage(100))
+    measure("1 Deployment of 10,000", outage(1))
+    measure("850 Deployments of 10 and 5 DaemonSets", outage(850, 5))
+    week_at_rest()
