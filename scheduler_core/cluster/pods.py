@@ -31,6 +31,7 @@ class HostPort(NamedTuple):
 class Disk(NamedTuple):
     """A disk that a pod names directly."""
 
+    kind: str
     name: str
     shareable: bool
 
@@ -48,6 +49,10 @@ class CarriedTerm(NamedTuple):
     attracts: bool
     weight: int | None
     """None for a required term."""
+
+    @property
+    def bars(self) -> bool:
+        return self.weight is None and not self.attracts
 
 
 def scope_of(term: PodAffinityTerm, own_namespace: str) -> Scope:
@@ -120,9 +125,13 @@ class PodShape:
     def _disks(self) -> Iterator[Disk]:
         for volume in self.spec.volumes:
             if disk := volume.aws_elastic_block_store:
-                yield Disk(disk.volume_id, shareable=False)
-            elif disk := volume.gce_persistent_disk or volume.iscsi or volume.rbd:
-                yield Disk(disk.pd_name or disk.iqn or f"{disk.pool}/{disk.image}", disk.read_only)
+                yield Disk("EBS", disk.volume_id, shareable=False)
+            elif disk := volume.gce_persistent_disk:
+                yield Disk("GCE", disk.pd_name, disk.read_only)
+            elif disk := volume.iscsi:
+                yield Disk("iSCSI", disk.iqn, disk.read_only)
+            elif disk := volume.rbd:
+                yield Disk("RBD", f"{disk.pool or 'rbd'}/{disk.image}", disk.read_only)
 
 
 class Owner:

@@ -87,7 +87,8 @@ class Storage:
 
     def promised_to(self, claim: PersistentVolumeClaim) -> PersistentVolume | None:
         name = self._promised.get(ClaimUse(claim.namespace, claim.name), "")
-        return self._store.get(PersistentVolume, name)
+        volume = self._store.get(PersistentVolume, name)
+        return volume if volume and volume.size >= claim.spec.size else None
 
     def candidates(self, claim: PersistentVolumeClaim) -> list[PersistentVolume]:
         """The existing volumes that could serve it, the smallest first."""

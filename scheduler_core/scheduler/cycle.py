@@ -31,7 +31,8 @@ class Attempt:
     """Filled in only when no node is feasible."""
     message: str | None = None
     preemption: Preemption | None = None
-    keeps_nomination: bool = False
+    keeps_nomination: bool = True
+    """Only a try at preemption moves a nomination, or ends it."""
 
 
 class Cycle(Watcher):
@@ -192,8 +193,8 @@ class Cycle(Watcher):
                 and self._awaits_victims(pod, nominated_slot)
             ):
                 outcome = "not eligible due to a terminating pod on the nominated node."
-                failure.keeps_nomination = True
             else:
+                failure.keeps_nomination = False
                 has_victims = self.outranks_any(pod.shape)
                 lower = self._roster(pod.shape.priority, nominated=False) if has_victims else None
                 outcome = preempt(plan, excesses, candidates, lower, self._allowed, pod.luck)

@@ -52,11 +52,13 @@ def preempt(
         ]
         failing = [excess > 0 for excess in emptied]
         if len(slots := (occupied & ~np.logical_or.reduce(failing)).nonzero()[0]):
-            # Only a check that fails with all pods in place can keep one from going back.
+            # Few checks that pass with all pods in place can keep one from going back.
             binding = [
-                (load.take(slots, axis=1), -empty.take(slots))
-                for excess, empty, load in zip(excesses, emptied, loads, strict=True)
-                if load is not None and excess.take(slots).max() > 0
+                (load.take(slots, axis=1), -empty[slots])
+                for check, excess, empty, load in zip(
+                    plan.checks, excesses, emptied, loads, strict=True
+                )
+                if load is not None and (check.eased_by_pods or count(excess[slots] > 0))
             ]
             return _least_harm(lower, slots, binding, lower.over_budget(allowed), luck)
         still_failing = plan.rejections(failing, occupied)

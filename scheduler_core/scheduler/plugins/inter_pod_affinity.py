@@ -1,7 +1,7 @@
 """Places a pod near some pods and away from others, by its own terms and by theirs."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -136,9 +136,15 @@ class Repelled(Neighbours):
 class Unwelcome(Neighbours):
     reason = "node(s) didn't satisfy existing pods anti-affinity rules"
 
-    def __init__(self, cluster: Cluster, term: CarriedTerm, tally: Tally) -> None:
+    def __init__(
+        self, cluster: Cluster, term: CarriedTerm, tally: Tally, skips: Callable[[], bool]
+    ) -> None:
         super().__init__(cluster, tally, term.topology_key)
-        self.term = term
+        self.term, self.skips = term, skips
+
+    def loads(self, roster: Roster) -> Floats:
+        loads = super().loads(roster)
+        return np.zeros_like(loads) if loads.any() and self.skips() else loads
 
     def finding(self, slot: int) -> Finding:
         pod = self.neighbour(slot)
@@ -187,8 +193,22 @@ class InterPodAffinity(Plugin):
         for index, own in enumerate(affinity.pod_anti_affinity.required):
             yield Repelled(self.cluster, shape, own, index)
         for term, tally in shape.judged_by:
-            if term.weight is None and not term.attracts:
-                yield Unwelcome(self.cluster, term, tally)
+            if term.bars:
+                yield Unwelcome(self.cluster, term, tally, partial(self._skips, shape))
+
+    def _skips(self, shape: PodShape) -> bool:
+        """Upstream skips the filter unless the pod has a required term or a bound pod bars it.
+
+        A nominated pod's anti-affinity then goes unseen.
+        """
+        affinity, cluster = shape.spec.affinity, self.cluster
+        if affinity.pod_affinity.required or affinity.pod_anti_affinity.required:
+            return False
+        return not any(
+            cluster.tallies.column(tally)[cluster.nodes.domains(term.topology_key).labelled].any()
+            for term, tally in shape.judged_by
+            if term.bars
+        )
 
     def scorer(self, shape: PodShape) -> Scorer | None:
         affinity, tallies = shape.spec.affinity, self.cluster.tallies

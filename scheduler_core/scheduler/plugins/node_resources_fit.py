@@ -29,6 +29,7 @@ from scheduler_core.scheduler.framework import (
 )
 from scheduler_core.scheduler.plugins.resource_columns import Filling, is_scored
 from scheduler_core.scheduler.roster import Roster
+from scheduler_core.scheduler.wording import plural
 
 _NOT_REAL = set(requests.SCORED.values())
 
@@ -76,9 +77,8 @@ class Insufficient(Check):
     def finding(self, slot: int) -> Finding:
         total, taken = self.allocatable[slot], self.requested[slot]
         if self.resource == PODS:
-            return Finding(
-                "no pod slot", f"the node takes {total:.0f} pods, and all are spoken for"
-            )
+            detail = f"the node takes {plural(int(total), 'pod')}, and has no slot left"
+            return Finding("no pod slot", detail)
         asked, free, whole = (
             format_amount(self.resource, amount)
             for amount in (self.amount, max(total - taken, 0), total)

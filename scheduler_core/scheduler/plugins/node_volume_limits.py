@@ -12,46 +12,55 @@ from scheduler_core.objects.storage import CSINode
 from scheduler_core.scheduler.framework import Check, Finding, Plugin
 from scheduler_core.scheduler.roster import Roster
 
+# A pod that brings no new volume passes even on a node that is over its limit. So a neighbour that
+# has all its volumes takes this off the excess, for as long as preemption lets it stay.
+_WAIVER = 2.0**32
+
 
 class TooManyVolumes(Check):
     reason = "node(s) exceed max volume count"
     rule = ("volumes",)
+    eased_by_pods = True
 
     def __init__(self, cluster: Cluster, wanted: list[Attachment], limits: Floats) -> None:
         self.cluster, self.wanted, self.limits = cluster, wanted, limits
         self.driver = wanted[0].driver
         self.tallies = (cluster.storage.attached[self.driver],)
 
-    def _new(self) -> Floats:
-        """How many of the pod's volumes each node does not have yet."""
-        new = np.full(len(self.limits), float(len(self.wanted)))
-        for attachment in self.wanted:
-            users = self.cluster.storage.users[attachment]
-            new -= self.cluster.masks.named(*(node for node, count in users.items() if count))
-        return new
+    def _users(self) -> Floats:
+        """For each of the pod's volumes, how many pods on each node use it."""
+        users, slots = np.zeros((len(self.wanted), len(self.limits))), self.cluster.nodes.slots
+        for row, attachment in zip(users, self.wanted, strict=True):
+            for node, count in self.cluster.storage.users[attachment].items():
+                if node in slots:
+                    row[slots[node]] = count
+        return users
 
     def excess(self) -> Floats:
-        new = self._new()
-        over = self.cluster.tallies.column(self.tallies[0]) + new - self.limits
-        return np.where(new > 0, over, -np.inf)
+        users = self._users()
+        over = self.cluster.tallies.column(self.tallies[0]) + (users == 0).sum(axis=0) - self.limits
+        excess: Floats = over - _WAIVER * users.min(axis=0)
+        return excess
 
     def loads(self, roster: Roster) -> Floats:
         storage, seen = self.cluster.storage, set[tuple[int, Attachment]]()
 
-        def load(slot: int, pod: PodState) -> int:
+        def load(slot: int, pod: PodState) -> float:
             """A volume that pods share is charged to the most important of them."""
             held = storage.held.get(pod) or storage.attachments(pod.shape)
             own = {(slot, each) for each in held if each.driver == self.driver} - seen
             seen.update(own)
-            return sum(each not in self.wanted for _, each in own)
+            has_all = all(each in held for each in self.wanted)
+            return sum(each not in self.wanted for _, each in own) - _WAIVER * has_all
 
         return roster.measure(load)
 
     def finding(self, slot: int) -> Finding:
         attached, limit = self.cluster.tallies.column(self.tallies[0])[slot], self.limits[slot]
+        new = (self._users()[:, slot] == 0).sum()
         detail = (
             f"the node has {attached:.0f} volumes of {self.driver}, the pod brings "
-            f"{self._new()[slot]:.0f}, and the limit is {limit:.0f}"
+            f"{new}, and the limit is {limit:.0f}"
         )
         return Finding(f"volume limit {limit:.0f}", detail)
 

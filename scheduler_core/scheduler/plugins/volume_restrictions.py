@@ -20,7 +20,8 @@ class DiskInUse(Occupied):
         self.disk = disk
 
     def finding(self, slot: int) -> Finding:
-        return Finding("disk in use", f"{self.occupant(slot)} has the disk {self.disk.name}")
+        disk = f"{self.disk.kind} disk {self.disk.name}"
+        return Finding("disk in use", f"{self.occupant(slot)} has the {disk}")
 
 
 class ClaimInUse(Occupied):

@@ -9,7 +9,7 @@ from tests.conformance import recordings
 from tests.conformance.recorder.api import reference
 from tests.conformance.recorder.cases.families import FAMILIES, generate
 from tests.conformance.recorder.control_plane import ControlPlane, Json
-from tests.conformance.recorder.state import DisturbedError, State, control_plane
+from tests.conformance.recorder.state import State, control_plane
 
 PROBES = 8
 QUOTAS = {"scored": 5, "single": 2, "unschedulable": 3, "preempts": 4}  # per state, at most
@@ -39,13 +39,8 @@ def record_state(plane: ControlPlane, objects: list[Json], candidates: list[Json
 def record(plane: ControlPlane, path: Path, family: str, seed: str, states: int) -> None:
     cases = []
     for index in range(states):
-        name = f"{family}-{index:03}"
-        try:
-            case = record_state(plane, *generate(family, f"{seed}/{index}"))
-        except DisturbedError as error:
-            print(f"{name} is left out: {error}", flush=True)
-        else:
-            cases.append({"name": name, **case})
+        case = record_state(plane, *generate(family, f"{seed}/{index}"))
+        cases.append({"name": f"{family}-{index:03}", **case})
     recordings.write(path, cases)
     seen = Counter(outcome(probe) for case in cases for probe in case["probes"])
     print(f"{family}: {seen.total()} decisions, {dict(sorted(seen.items()))}", flush=True)
@@ -55,11 +50,9 @@ def verify(plane: ControlPlane, path: Path) -> bool:
     """Record stored states again, probes in reverse order, so that any leak shows."""
     same = total = 0
     for case in recordings.read(path):
-        pending = {
-            reference(item): item
-            for item in case["objects"]
-            if item["kind"] == "Pod" and "nodeName" not in item["spec"]
-        }
+        probed = {probe["pod"] for probe in case["probes"]}
+        pods = [item for item in case["objects"] if item["kind"] == "Pod"]
+        pending = {reference(pod): pod for pod in pods if reference(pod) in probed}
         objects = [item for item in case["objects"] if item not in pending.values()]
         with closing(State(plane, objects)) as state:
             for before in reversed(case["probes"]):

@@ -24,8 +24,8 @@ STORAGE = {"PersistentVolume", "PersistentVolumeClaim"}
 ADMISSION_LAG = 0.25  # seconds; admission reads through caches that give no sign of catching up
 
 
-class DisturbedError(Exception):
-    """The scheduler acted again before it was stopped, so later probes met another state."""
+def is_waiting(item: Json) -> bool:
+    return item["kind"] == "Pod" and "nodeName" not in item["spec"]
 
 
 class State:
@@ -60,16 +60,19 @@ class State:
             for stored in self.plane.call("GET", path)["items"]
         }
         for item in reversed(self.objects):
-            if address(item) in now:
-                delete(self.plane, item)
+            delete(self.plane, item)
         time.sleep(ADMISSION_LAG)
-        if changed := self.versions.items() - now.items():
-            raise DisturbedError(f"the probes changed {sorted(path for path, _ in changed)}")
+        # The scheduler writes a condition to each pod that waits.
+        waiting = {address(item) for item in self.objects if is_waiting(item)}
+        changed = {path for path, _ in self.versions.items() - now.items()} - waiting
+        if changed:
+            raise RuntimeError(f"the probes changed {sorted(changed)}")
 
     def _repair(self, decision: Json) -> None:
         if preemption := decision["preemption"]:
             pods = [item for item in self.objects if item["kind"] == "Pod"]
-            touched = [pod for pod in pods if reference(pod) in preemption["victims"]]
+            victims = preemption["victims"]
+            touched = [pod for pod in pods if reference(pod) in victims or is_waiting(pod)]
         else:
             storage = [item for item in self.objects if item["kind"] in STORAGE]
             touched = [item for item in storage if item.get("status") != {"phase": "Bound"}]

@@ -101,6 +101,12 @@ class Draft:
             pod["status"] = {"phase": "Running", "startTime": started}
         return pod
 
+    def dress(self, pod: Json, traits: list[tuple[Trait, float]]) -> Json:
+        for trait, share in traits:
+            if self.chance(share):
+                trait(pod)
+        return pod
+
     def _node(self, name: str, unzoned: bool) -> Json:
         cores = self.cores[name] = self.pick(2, 4, 4, 8, 16)
         room = {"cpu": str(cores), "memory": f"{cores * self.pick(2, 4, 4, 8)}Gi", "pods": "110"}

@@ -15,11 +15,11 @@ from tests.conformance.recorder.cases.containers import busy_ports, images, port
 from tests.conformance.recorder.cases.draft import Draft, Json, Trait
 from tests.conformance.recorder.cases.neighbours import owners, pod_affinity, spread
 from tests.conformance.recorder.cases.node_affinity import node_affinity
-from tests.conformance.recorder.cases.priorities import add_budgets, priorities, rivalry
+from tests.conformance.recorder.cases.priorities import add_budgets, nominees, priorities, rivalry
 from tests.conformance.recorder.cases.profiles import profiles
 from tests.conformance.recorder.cases.resources import crowding, resources
 from tests.conformance.recorder.cases.taints import few_taints, taints
-from tests.conformance.recorder.cases.volumes import volumes
+from tests.conformance.recorder.cases.volumes import disks, volumes
 
 CANDIDATES = 20  # pending pods offered per state; the recorder keeps some
 
@@ -40,6 +40,8 @@ FAMILIES: dict[str, dict[Callable[[Draft], Trait], float]] = {
         ports: 0.2,
         rivalry: 0.35,
     },
+    "nominations": {priorities: 1, crowding: 0.7, pod_affinity: 0.5, spread: 0.4, ports: 0.2},
+    "contested-volumes": {priorities: 1, volumes: 0.8, disks: 0.5},
     "profiles": {
         profiles: 1,
         resources: 0.6,
@@ -76,12 +78,11 @@ def generate(family: str, seed: str) -> tuple[list[Json], list[Json]]:
     places = [name for name, count in draft.population.items() for _ in range(count)]
     pods = [draft.pod(node) for node in [*places, *[None] * CANDIDATES]]
     for pod in pods:
-        for trait, share in traits:
-            if draft.chance(share):
-                trait(pod)
+        draft.dress(pod, traits)
     running, pending = pods[: len(places)], pods[len(places) :]
     if draft.has_priorities:
         add_budgets(draft, running)
+    waiting = nominees(draft, traits) if family == "nominations" else []
     early = [item for item in draft.objects if not item["kind"].startswith("PersistentVolume")]
     storage = [item for item in draft.objects if item["kind"].startswith("PersistentVolume")]
-    return [*early, *draft.nodes, *storage, *running], pending
+    return [*early, *draft.nodes, *storage, *running, *waiting], pending

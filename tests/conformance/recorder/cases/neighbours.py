@@ -108,7 +108,10 @@ def spread(draft: Draft) -> Trait:
             pod["spec"]["topologySpreadConstraints"] = [
                 _constraint(draft, pod, key, when) for key, when in draft.some(kinds, 1, 3)
             ]
-        elif not draft.has_priorities and draft.chance(0.15):
+        elif (
+            not draft.has_priorities and draft.chance(0.15) and pod["status"]["phase"] == "Running"
+        ):
+            # Only a running pod lingers: a finished one is deleted at once.
             pod["metadata"]["deletionTimestamp"] = "2025-03-02T00:00:00Z"
 
     return trait

@@ -63,6 +63,20 @@ def rivalry(draft: Draft) -> Trait:
     return trait
 
 
+def nominees(draft: Draft, traits: list[tuple[Trait, float]]) -> list[Json]:
+    """Pods that keep their nomination for ever, as they fit nowhere and may not preempt."""
+    for value in (50, 1000, 100_000):
+        added = draft.add("scheduling.k8s.io/v1", "PriorityClass", f"waits-{value}", value=value)
+        added["preemptionPolicy"] = "Never"
+    pods = [draft.dress(draft.pod(), traits) for _ in range(draft.pick(2, 4, 8))]
+    for pod in pods:
+        pod["metadata"]["name"] = pod["metadata"]["name"].replace("probe", "nominee")
+        pod["spec"]["priorityClassName"] = f"waits-{draft.pick(50, 1000, 100_000, 100_000)}"
+        pod["spec"]["nodeSelector"] = {"nowhere": "true"}
+        pod["status"] = {"nominatedNodeName": draft.pick(*draft.cores)}
+    return pods
+
+
 def add_budgets(draft: Draft, running: list[Json]) -> None:
     """Budgets, with the status that the disruption controller would give them."""
     for app in draft.some(draft.apps, 0, 3):

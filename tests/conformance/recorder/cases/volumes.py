@@ -50,6 +50,25 @@ def _bound_claim(draft: Draft, name: str, zone: str | None) -> str:
     return name
 
 
+def disks(draft: Draft) -> Trait:
+    """Disks that pods name directly, so few that they often clash."""
+    sources: list[Json] = [
+        {"gcePersistentDisk": {"pdName": "shared"}},
+        {"awsElasticBlockStore": {"volumeID": "shared"}},
+        {"iscsi": {"targetPortal": "192.0.2.1:3260", "iqn": "iqn.2001-04.com.example:a", "lun": 0}},
+        {"rbd": {"monitors": ["192.0.2.1:6789"], "image": "shared"}},
+        {"rbd": {"monitors": ["192.0.2.1:6789"], "pool": "rbd", "image": "shared"}},
+    ]
+    sources = draft.some(sources, 2, 3)
+
+    def trait(pod: Json) -> None:
+        [(kind, source)] = draft.pick(*sources).items()
+        volume = {"name": "disk", kind: source | {"readOnly": draft.chance(0.5)}}
+        pod["spec"].setdefault("volumes", []).append(volume)
+
+    return trait
+
+
 def volumes(draft: Draft) -> Trait:
     zones = [*draft.zones, *draft.zones, draft.region + "f"]  # the last has no nodes
     waits = {"volumeBindingMode": "WaitForFirstConsumer"}
