@@ -150,17 +150,17 @@ class Cycle(Watcher):
             feasible = _NO_NODES
         elif self.nominations:
             excesses = self.excesses(plan, pod.shape)
-            failing = np.logical_or.reduce(
-                [~self.cluster.masks.everywhere, *(e > 0 for e in excesses)]
-            )
-            feasible = (~failing).nonzero()[0]
+            fits = self.cluster.masks.everywhere.copy()
+            for excess in excesses:
+                fits &= excess <= 0
+            feasible = fits.nonzero()[0]
         else:
             feasible = plan.feasible()
         slot = self.cluster.nodes.slots.get(nominated_to) if nominated_to else None
         if slot is not None and slot in feasible:
             return Attempt(plan, feasible, np.array([slot]))
         if len(feasible):
-            return Attempt(plan, feasible, plan.best(feasible) if len(feasible) > 1 else feasible)
+            return Attempt(plan, feasible, plan.ranking.best(feasible))
         failure = self._failure(plan, pod, excesses, slot)
         if not failure.preemption and not nominated_to:
             self._last_failure = failure, self.cluster.version

@@ -132,7 +132,7 @@ def _verdicts(
             objection = Objection(check.reason, finding.brief, finding.detail, origin)
             objections.setdefault(slot, []).append(objection)
     scores: dict[int, dict[str, int]] = {slot: {} for slot in attempt.feasible.tolist()}
-    for plugin, weight, scorer in attempt.plan.scorers if scores else ():
+    for plugin, weight, scorer in attempt.plan.ranking.scorers if scores else ():
         column = np.broadcast_to(scorer.scores(attempt.feasible), len(scores)).tolist()
         for by_plugin, score in zip(scores.values(), column, strict=True):
             by_plugin[plugin.name] = int(score) * weight
@@ -153,7 +153,9 @@ def _why_there(attempt: Attempt, verdicts: tuple[Verdict, ...], winner: Verdict)
         return f"{fitting} score the same, so chance picks one"
     runner_up = max(beaten, key=lambda each: each.total)
     lead = max(winner.scores, key=lambda name: winner.scores[name] - runner_up.scores[name])
-    because = next(plugin.prefers for plugin, _, _ in attempt.plan.scorers if plugin.name == lead)
+    because = next(
+        plugin.prefers for plugin, _, _ in attempt.plan.ranking.scorers if plugin.name == lead
+    )
     ties = len(attempt.best) - 1
     return f"of {fitting}, {because}" + (f" (tied with {plural(ties, 'other')})" if ties else "")
 

@@ -66,7 +66,7 @@ class Check:
     fixed: ClassVar[bool] = False
     """It depends on the nodes alone, not on their pods."""
     eased_by_pods: ClassVar[bool] = False
-    """Some pods add to its excess and others take from it, so a preemption can make it fail."""
+    """Some pods take from its excess, so evicting them can make it fail."""
     helped_by = NodeChange.NONE
     """Changes to a node, besides its being added, after which it may pass."""
     tallies: tuple[Tally, ...] = ()

@@ -1,23 +1,22 @@
-"""A shape's checks and scorers, made ready once and used for all its pods."""
+"""A shape's checks and its ranking, made ready once and used for all its pods."""
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Indexes, Mask, count
+from scheduler_core.cluster.arrays import Indexes, Mask, count
 from scheduler_core.cluster.pods import PodShape
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.scheduler.framework import (
     Check,
-    Constant,
-    LocalScorer,
     Plugin,
-    Scorer,
     UnschedulableError,
 )
 from scheduler_core.scheduler.profiles import Profile
+from scheduler_core.scheduler.ranking import Ranking
 
 
 class Rejection(NamedTuple):
@@ -51,21 +50,12 @@ class Plan:
         for check in self.checks:
             if check.fixed:
                 self._barred |= check.failing()
-        self.scorers: list[tuple[Plugin, int, Scorer]] = [
-            (plugin, weight, scorer)
-            for plugin, weight in profile.scorers
-            if (scorer := plugin.scorer(shape))
-        ]
-        self._local: list[tuple[int, LocalScorer]] = []
-        self._relative: list[tuple[int, Scorer]] = []
-        for _, weight, scorer in self.scorers:
-            if isinstance(scorer, LocalScorer):
-                self._local.append((weight, scorer))
-            elif not isinstance(scorer, Constant):
-                self._relative.append((weight, scorer))
-        self._nodes = cluster.nodes
-        self._local_total = np.zeros(len(cluster.nodes))
-        self._scored_at: int | None = None
+        self._nodes, self._shape = cluster.nodes, shape
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Made on first use: a pod that fits nowhere needs none."""
+        return Ranking(self._nodes, self.profile, self._shape)
 
     def _add(self, plugin: Plugin, shape: PodShape) -> None:
         if first := plugin.shortlist(shape):
@@ -82,26 +72,6 @@ class Plan:
         for check in self._changing:
             failing |= check.failing()
         return np.logical_not(failing, out=failing).nonzero()[0]
-
-    def _local_scores(self) -> Floats:
-        """From one replica to the next, only the node that took the last is scored again."""
-        for at in self._nodes.charged_since(self._scored_at):
-            total = 0.0
-            for weight, scorer in self._local:
-                total += scorer.score(at) * weight
-            self._local_total[at] = total
-        self._scored_at = self._nodes.charges
-        return self._local_total
-
-    def best(self, feasible: Indexes) -> Indexes:
-        """Those of the feasible nodes that share the top total."""
-        total = self._local_scores()[feasible]
-        for weight, scorer in self._relative:
-            scores = scorer.scores(feasible)
-            if isinstance(scores, np.ndarray):  # the same score for all changes nothing
-                total += scores * float(weight)
-        is_top: Mask = total == total[total.argmax()]
-        return feasible[is_top]
 
     def rejections(self, failing: Iterable[Mask], among: Mask) -> list[Rejection]:
         """Give each failing node to the first plugin that rejects it, as upstream does."""

@@ -44,21 +44,22 @@ def preempt(
     """The choice, or upstream's words for why there is none."""
     occupied = candidates & (lower.shape_numbers[0] > 0 if lower else False)
     still_failing: list[Rejection] = []
-    if lower and occupied.any():
-        loads = [check.loads(lower) for check in plan.checks]
+    if lower and count(occupied):
+        # A check that passes with all pods in place passes with fewer, unless some pods ease it.
+        loads = [
+            check.loads(lower) if check.eased_by_pods or count(excess > 0) else None
+            for check, excess in zip(plan.checks, excesses, strict=True)
+        ]
         emptied = [
             excess if load is None else excess - check.relief(lower, load)
             for check, excess, load in zip(plan.checks, excesses, loads, strict=True)
         ]
         failing = [excess > 0 for excess in emptied]
         if len(slots := (occupied & ~np.logical_or.reduce(failing)).nonzero()[0]):
-            # Few checks that pass with all pods in place can keep one from going back.
             binding = [
                 (load.take(slots, axis=1), -empty[slots])
-                for check, excess, empty, load in zip(
-                    plan.checks, excesses, emptied, loads, strict=True
-                )
-                if load is not None and (check.eased_by_pods or count(excess[slots] > 0))
+                for empty, load in zip(emptied, loads, strict=True)
+                if load is not None
             ]
             return _least_harm(lower, slots, binding, lower.over_budget(allowed), luck)
         still_failing = plan.rejections(failing, occupied)
@@ -69,14 +70,15 @@ def preempt(
 
 
 def _victims(present: Mask, protected: Mask | None, binding: list[tuple[Floats, Floats]]) -> Mask:
-    loads = np.stack([load for load, _ in binding], axis=1)  # by row, check and node
-    room = np.array([slack for _, slack in binding])
+    """`binding` has each check's loads, and the room that it leaves on the emptied nodes."""
     victims = present.copy()
     for turn in (present,) if protected is None else (present & protected, present & ~protected):
         for row in np.flatnonzero(turn.any(axis=1)).tolist():
-            stays = np.logical_and.reduce(loads[row] <= room)
-            stays &= turn[row]
-            room -= loads[row] * stays
+            stays = turn[row]
+            for load, room in binding:
+                stays = stays & (load[row] <= room)
+            for load, room in binding:
+                room -= load[row] * stays
             victims[row] ^= stays
     return victims
 
@@ -89,7 +91,7 @@ def _least_harm(
     luck: int,
 ) -> Preemption:
     protected = None if protected is None else protected.take(slots, axis=1)
-    victims = _victims(lower.shape_numbers.take(slots, axis=1) > 0, protected, binding)
+    victims = _victims(lower.present.take(slots, axis=1), protected, binding)
     # Rows run from most to least important, so a node's first victim is its highest and oldest.
     first, number = victims.argmax(axis=0), victims.sum(axis=0)
     violations = np.zeros(len(slots)) if protected is None else (victims & protected).sum(axis=0)

@@ -73,6 +73,7 @@ class Neighbours(Check):
 
 class NoCompanion(Neighbours):
     reason = "node(s) didn't match pod affinity rules"
+    eased_by_pods = True
 
     def __init__(self, cluster: Cluster, shape: PodShape, index: int) -> None:
         self.terms = shape.spec.affinity.pod_affinity.required
