@@ -31,6 +31,24 @@ T = TypeVar("T", bound=ApiObject)
 ASSUMED_PROVISIONER = "zonal.placement.playground"
 
 
+DUMP_COMMAND = (
+    "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,"
+    "cronjobs,services,pdb,pvc,pv,storageclasses,csinodes,priorityclasses,runtimeclasses,"
+    "limitranges -A -o json > cluster.json"
+)
+_DUMP_NEEDS = {
+    "Node": "the nodes are made up",
+    "Pod": "the nodes start empty",
+    "Deployment": "replicas are counted from the pods",
+    "DaemonSet": "new nodes get no daemons",
+    "PodDisruptionBudget": "nothing holds back a drain",
+    "PersistentVolume": "no known volume ties a pod to a zone",
+    "PriorityClass": "new pods have priority 0",
+    "Service": "default spreading is weaker",
+}
+_DEFAULT_SIZE = "4 CPUs, 16Gi, 110 pods"
+
+
 def applied(steps: Sequence[Step]) -> list[Entry]:
     return [
         each for step in steps if isinstance(step.action, Apply) for each in step.action.entries
@@ -58,6 +76,7 @@ class Context:
             self._classes(spec, origin)
         self._running_pods_claims()
         self._storage_classes()
+        self._gaps_in_dump()
 
     def _note(self, origin: Origin | None, message: str) -> None:
         if message not in self._said:
@@ -78,6 +97,16 @@ class Context:
             elif isinstance(each, Workload):
                 template, path = template_of(each)
                 yield template.spec, origin and origin.below(*path, "spec")
+
+    def _gaps_in_dump(self) -> None:
+        """What a dump lacks may simply not have been asked for, and then all looks too rosy."""
+        written = [each for each, origin in self.entries if origin]
+        if any(each.metadata.creation_timestamp for each in written):
+            kinds = {each.ref.kind for each in written}
+            if gaps := [
+                f"no {kind} ({loss})" for kind, loss in _DUMP_NEEDS.items() if kind not in kinds
+            ]:
+                self._note(None, f"this dump has {', '.join(gaps)}; to get it all: {DUMP_COMMAND}")
 
     def _nodes(self) -> None:
         for index, (node, origin) in enumerate(self.entries):
@@ -158,8 +187,8 @@ class Context:
                 reach = VolumeNodeAffinity(
                     required=NodeSelector.on_label(ZONE, zone) if zone else None
                 )
-                volume = PersistentVolumeSpec(node_affinity=reach)
-                self._assume(PersistentVolume(metadata=Metadata(name=name), spec=volume))
+                placed = PersistentVolumeSpec(node_affinity=reach)
+                self._assume(PersistentVolume(metadata=Metadata(name=name), spec=placed))
                 where = f"in {zone}" if zone else "reachable from every node"
                 self._note(origin, f"the volume of the claim {claim.name} is assumed, {where}")
 
@@ -188,6 +217,3 @@ class Context:
                 )
                 message = f"the StorageClass {name} is not here; it is assumed to make each volume "
                 self._note(origin, message + "in the zone of its first pod")
-
-
-_DEFAULT_SIZE = "4 CPUs, 16Gi, 110 pods"

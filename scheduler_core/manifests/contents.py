@@ -22,7 +22,7 @@ _CONFIGS = {
     "KubeSchedulerConfiguration": configs.read_scheduler_config,
     "DeschedulerPolicy": configs.read_policy,
 }
-_EMBEDDED = re.compile(rf"""kind["']?: *["']?({"|".join(_CONFIGS)})""")
+EMBEDDED_CONFIG = re.compile(rf"""kind["']?: *["']?({"|".join(_CONFIGS)})""")
 _ALL_KINDS = (*KINDS, *_CONFIGS, "Scenario", "ConfigMap", "List")
 _SELECTING = {"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}
 _BUILT_IN_GROUP = re.compile(r"|apps|batch|policy|extensions|(scheduling|storage|node)\.k8s\.io")
@@ -163,7 +163,7 @@ class _Reader:
     def _embedded_configs(self, config_map: Raw, path: Path) -> bool:
         found = False
         for key, text in mapping(config_map.get("data")).items():
-            if isinstance(text, str) and (named := _EMBEDDED.search(text)):
+            if isinstance(text, str) and (named := EMBEDDED_CONFIG.search(text)):
                 found, where = True, (*path, "data", key)
                 try:
                     raw, _ = syntax.parse(text)

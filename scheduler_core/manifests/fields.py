@@ -2,8 +2,9 @@
 
 import dataclasses
 import difflib
-from functools import cache, lru_cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
@@ -47,16 +48,22 @@ _EXPECTED = {
 }
 
 
+_FIELDS: dict[type[Model], dict[str, type[Model] | None]] = {}
+_ADAPTERS: dict[type[Model], TypeAdapter[Any]] = {}
+
+
 def _model_in(hint: Any) -> type[Model] | None:
     if isinstance(hint, type) and issubclass(hint, Model):
         return hint
     return next(filter(None, map(_model_in, get_args(hint))), None)
 
 
-@cache
 def _fields(kind: type[Any]) -> dict[str, type[Model] | None]:
     """The fields under their written names, each with the model that it holds, if any."""
-    hints, fields = get_type_hints(kind, include_extras=True), {}
+    if kind in _FIELDS:
+        return _FIELDS[kind]
+    hints = get_type_hints(kind, include_extras=True)
+    fields = _FIELDS[kind] = {}
     for field in dataclasses.fields(kind):
         if field.name not in _INTERNAL:
             hint = hints[field.name]
@@ -65,10 +72,10 @@ def _fields(kind: type[Any]) -> dict[str, type[Model] | None]:
     return fields
 
 
-@cache
 def adapter(kind: type[M]) -> TypeAdapter[M]:
-    _fields(kind)
-    return TypeAdapter(kind)
+    if kind not in _ADAPTERS:
+        _ADAPTERS[kind] = TypeAdapter(kind)
+    return _ADAPTERS[kind]
 
 
 def closest(word: str, options: Any, cutoff: float = 0.6) -> str | None:
@@ -103,7 +110,7 @@ def _prune(kind: type[Model], raw: Any, path: Path, faults: Faults) -> Any:
     fields, kept = _fields(kind), {}
     for key, value in raw.items():
         if key not in fields:
-            if objection := _objection(kind, key):
+            if objection := _objection(cast(Hashable, kind), key):
                 faults.append(((*path, key), objection))
         elif value is not None:
             if inner := fields[key]:
@@ -111,6 +118,12 @@ def _prune(kind: type[Model], raw: Any, path: Path, faults: Faults) -> Any:
             elif type(value) is float and value.is_integer():
                 value = int(value)
             kept[key] = value
+    return kept
+
+
+def declared(kind: type[Model], raw: dict[str, Any]) -> dict[str, Any]:
+    """Only the fields that the model reads."""
+    kept: dict[str, Any] = _prune(kind, raw, (), [])
     return kept
 
 

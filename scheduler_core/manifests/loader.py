@@ -157,6 +157,7 @@ class _Assembly:
         return Scenario(
             title=self.title,
             settings=settings,
+            settings_origin=origin,
             entries=tuple(context.entries),
             steps=tuple(sorted(self.steps, key=lambda step: step.at)),
             scheduler_config=config,

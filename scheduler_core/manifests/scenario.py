@@ -1,7 +1,7 @@
 """A scenario: everything that a run depends on, but for the seed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from scheduler_core.manifests.documents import Document, lines_of, located
 from scheduler_core.manifests.problems import Note, Problem
@@ -18,6 +18,7 @@ class Scenario:
 
     title: str
     settings: Settings
+    settings_origin: Origin | None
     entries: tuple[Entry, ...]
     steps: tuple[Step, ...]
     scheduler_config: KubeSchedulerConfiguration
@@ -25,7 +26,7 @@ class Scenario:
     epoch: float
     """The Unix time of the run's time 0."""
     warnings: tuple[Problem, ...]
-    documents: Sequence[Document] = field(default=())
+    documents: Sequence[Document]
 
     def lines_of(self, origins: Iterable[Origin]) -> dict[Origin, int]:
         return lines_of(self.documents, origins)

@@ -28,7 +28,7 @@ _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]{1,2
 _MERGE, _NO_KEY = object(), object()
 
 
-def _plain_scalar(text: str) -> object:
+def plain_scalar(text: str) -> object:
     if text in _WORDS:
         return _WORDS[text]
     if text[0] in "+-.0123456789" and len(text) < 60:
@@ -57,13 +57,14 @@ def read_yaml(text: str) -> tuple[object, list[Problem]]:
     anchors: dict[str, tuple[object, int]] = {}
     warnings: list[Problem] = []
     values = aliased = 0
+    event: Any
     for event in yaml.parse(text, Loader):
         kind, top = type(event), stack[-1]
         value: object
         if kind is yaml.ScalarEvent:
             value = event.value
             if event.implicit[0] and (top.key is not _NO_KEY or type(top.value) is list):
-                value = _plain_scalar(event.value)
+                value = plain_scalar(event.value)
             if event.anchor:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -113,7 +114,7 @@ def _key(key: object, event: Any, top: _Open, *, is_root: bool, warnings: list[P
 
 def _put(top: _Open, value: object, event: Any) -> None:
     if top.key is _MERGE:
-        sources = value if isinstance(value, list) else [value]
+        sources: list[Any] = value if isinstance(value, list) else [value]
         if not all(isinstance(each, dict) for each in sources):
             raise _fault(event, "<< merges only mappings")
         top.merged += sources

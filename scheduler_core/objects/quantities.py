@@ -31,7 +31,7 @@ def parse_quantity(text: str) -> int:
     amount = Fraction(match[1]) * _SUFFIXES[match[2]]
     if amount < 0:
         raise ValueError(f'"{text}" is negative')
-    return math.ceil(min(amount, 2**63 - 1) * 1000)
+    return min(math.ceil(amount * 1000), (2**63 - 1) * 1000)
 
 
 def _resource_list(raw: object) -> FrozenMap[int]:

@@ -1,0 +1,79 @@
+"""Django's side of the forms: checking what was posted, and the widgets."""
+
+from typing import Any
+
+from django import forms
+
+from playground.editor.forms.base import Field, Form
+from playground.editor.target import Target
+from playground.editor.tasks import Opened
+
+
+class TextRequest(forms.Form):
+    source = forms.CharField(strip=False, required=False)
+
+
+class EditRequest(TextRequest):
+    target = forms.CharField()
+    intent = forms.ChoiceField(
+        choices=[(each, each) for each in ("open", "save", "nudge", "remove")]
+    )
+
+    def clean_target(self) -> Target:
+        try:
+            return Target.parse(self.cleaned_data["target"])
+        except ValueError:
+            raise forms.ValidationError("it names no part of the text") from None
+
+
+class StepRequest(TextRequest):
+    at = forms.FloatField(min_value=0, max_value=1e9)
+    actions = forms.JSONField()
+
+    def clean_actions(self) -> Any:
+        actions = self.cleaned_data["actions"]
+        if not isinstance(actions, list) or not all(isinstance(each, dict) for each in actions):
+            raise forms.ValidationError("it must be a list of actions")
+        return actions
+
+
+def _django_field(field: Field, opened: Opened) -> forms.Field:
+    common: dict[str, Any] = {
+        "label": field.label,
+        "help_text": field.help,
+        "required": field.required,
+    }
+    made: forms.Field
+    if field.choices:
+        made = forms.ChoiceField(
+            choices=[(each, each or "(not set)") for each in field.choices], **common
+        )
+    elif field.kind == "flag":
+        made = forms.BooleanField(**common)
+    elif field.kind == "number":
+        made = forms.IntegerField(**common)
+    else:
+        made = forms.CharField(**common)
+        made.widget.attrs |= {"autocomplete": "off", "spellcheck": "false"}
+    if opened.suggestions.get(field.suggests):
+        made.widget.attrs["list"] = f"offer-{field.suggests.replace(' ', '-')}"
+    if field.shown_for:
+        made.widget.attrs["data-shown-for"] = "|".join(field.shown_for)
+    return made
+
+
+def django_form(spec: type[Form], opened: Opened, given: dict[str, Any], intent: str) -> forms.Form:
+    """`given` fills in a form that is opened, and is the answer to one that is saved."""
+    fields = [field for field in spec.fields if opened.is_new or not field.only_new]
+    if not any(field.choices for field in fields):  # then the object's kind decides what is shown
+        fields = [
+            field for field in fields if not field.shown_for or opened.kind in field.shown_for
+        ]
+    if intent == "nudge":
+        fields = [field for field in fields if f"field-{field.name}" in given]
+    initial = opened.values | {key.removeprefix("field-"): value for key, value in given.items()}
+    form = forms.Form(
+        None if intent == "open" else given, prefix="field", initial=initial, label_suffix=""
+    )
+    form.fields = {field.name: _django_field(field, opened) for field in fields}
+    return form

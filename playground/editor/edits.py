@@ -1,0 +1,119 @@
+"""The fragments behind the page's forms and buttons. None stores anything but `share`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from playground.editor import tasks
+from playground.editor.django_forms import EditRequest, StepRequest, django_form
+from playground.editor.forms import FORMS
+from playground.runs import pool
+from playground.runs.tasks import title_of
+from playground.scenarios.errors import too_big
+from playground.scenarios.models import SharedScenario
+from scheduler_core import InputError
+from scheduler_core.manifests.editing import Patch
+from scheduler_core.manifests.problems import Problem
+from scheduler_core.manifests.slimming import manifests_only
+
+View = Callable[..., HttpResponse]
+
+
+def _fragment(view: View) -> View:
+    """A POST whose refusal is shown in the dialog."""
+
+    @require_POST
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except InputError as error:
+            problems = list(error.problems)
+        except pool.OverLimitError as error:
+            problems = [Problem(None, str(error))]
+        except RequestDataTooBig:
+            problems = [too_big()]
+        return render(request, "dialogs/refusal.html", {"problems": problems}, status=422)
+
+    return guarded
+
+
+def _cleaned(form: forms.Form) -> dict[str, Any]:
+    if not form.is_valid():
+        raise InputError(
+            Problem(None, f"{name}: {faults[0]}") for name, faults in form.errors.items()
+        )
+    return form.cleaned_data
+
+
+def _patched(request: HttpRequest, patch: Patch) -> HttpResponse:
+    return render(request, "dialogs/patch.html", {"patch": patch._asdict()})
+
+
+@_fragment
+def share(request: HttpRequest) -> HttpResponse:
+    source = request.POST.get("source", "")
+    scenario, _ = SharedScenario.store(source, pool.wait_for(title_of, source))
+    url = request.build_absolute_uri(scenario.get_absolute_url())
+    step = request.POST.get("step", "")
+    return render(
+        request, "dialogs/share.html", {"url": url, "step": step if step.isdecimal() else ""}
+    )
+
+
+@_fragment
+def add_step(request: HttpRequest) -> HttpResponse:
+    return _patched(request, pool.wait_for(tasks.add_steps, **_cleaned(StepRequest(request.POST))))
+
+
+@_fragment
+def form(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in FORMS:
+        raise Http404
+    edit = _cleaned(EditRequest(request.POST))
+    place = edit["source"], name, edit["target"]
+    if edit["intent"] == "remove":
+        return _patched(request, pool.wait_for(tasks.remove, *place))
+    opened = pool.wait_for(tasks.open_form, *place)
+    given = {key: value for key, value in request.POST.items() if key.startswith("field-")}
+    fields = django_form(FORMS[name], opened, given, edit["intent"])
+    problems: list[Problem] = []
+    if fields.is_bound and fields.is_valid():
+        try:
+            return _patched(request, pool.wait_for(tasks.save_form, *place, fields.cleaned_data))
+        except InputError as error:
+            problems = list(error.problems)
+    if edit["intent"] == "nudge":
+        raise InputError(problems or [Problem(None, "that number cannot be used")])
+    context = {
+        "name": name,
+        "title": FORMS[name].title,
+        "is_removable": FORMS[name].is_removable and not opened.is_new,
+        "form": fields,
+        "opened": opened,
+        "target": edit["target"],
+    }
+    status = 422 if fields.is_bound else 200
+    return render(request, "dialogs/form.html", context | {"problems": problems}, status=status)
+
+
+@_fragment
+def import_files(request: HttpRequest) -> HttpResponse:
+    uploads = request.FILES.getlist("files")
+    if sum(each.size or 0 for each in uploads) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+        raise RequestDataTooBig
+    text = pool.wait_for(tasks.imported, [(each.name or "", each.read()) for each in uploads])
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
+
+
+@_fragment
+def manifests(request: HttpRequest) -> HttpResponse:
+    text = pool.wait_for(manifests_only, request.POST.get("source", ""))
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")

@@ -1,0 +1,36 @@
+# A dead zone still counts
+# With a hard spread, the pods of a failed zone stay Pending until it is back.
+apiVersion: placement.playground/v1
+kind: Scenario
+metadata:
+  name: hard-spread
+spec:
+  nodeGroups:
+    - name: worker
+      zones: [zone-a, zone-b, zone-c]
+      nodesPerZone: 2
+      allocatable: {cpu: "4", memory: 16Gi}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 6
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: web
+          image: nginx:1.27
+          resources:
+            requests: {cpu: 500m, memory: 1Gi}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector:
+            matchLabels: {app: web}

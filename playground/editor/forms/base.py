@@ -1,0 +1,171 @@
+"""A form is a list of fields, each tied to a place in the YAML. Saving writes only what changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from playground.editor.target import Target
+from scheduler_core.manifests.editing import Draft, drop, get, put
+from scheduler_core.manifests.old_versions import mapping
+from scheduler_core.manifests.problems import InputError
+from scheduler_core.objects.base import Origin, Path
+
+Values = dict[str, Any]
+
+POD_SPEC, OWN_LABELS = "<pod spec>", "<own labels>"
+"""Stand-ins: at the start of a path, and as a default."""
+
+
+def pod_path(kind: object) -> Path:
+    """To the pod, or pod template, in an object of that kind."""
+    paths: dict[object, Path] = {"Pod": (), "CronJob": ("spec", "jobTemplate", "spec", "template")}
+    return paths.get(kind, ("spec", "template"))
+
+
+def parse_labels(text: str) -> dict[str, str]:
+    pairs = [part.partition("=") for part in text.replace(",", " ").split()]
+    if bad := next((key for key, sign, _ in pairs if not sign), None):
+        raise InputError.at(None, f'"{bad}" is not a label; write key=value')
+    return {key: value for key, _, value in pairs}
+
+
+def labels_text(labels: object) -> str:
+    return ", ".join(f"{key}={value or ''}" for key, value in mapping(labels).items())
+
+
+_SHOWN: dict[str, Callable[[Any], Any]] = {
+    "labels": labels_text,
+    "list": lambda raw: ", ".join(map(str, raw)) if isinstance(raw, list) else "",
+    "flag": bool,
+    "number": lambda raw: raw,
+}
+_WRITTEN: dict[str, Callable[[Any], Any]] = {
+    "labels": parse_labels,
+    "list": lambda text: text.replace(",", " ").split(),
+    "amount": lambda text: int(text) if text.isdecimal() else text,
+    "flag": lambda on: on or None,
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    help: str
+    path: Path | None = None
+    """None for a field that its form reads and writes by itself."""
+    kind: Literal["text", "number", "amount", "flag", "list", "labels"] = "text"
+    choices: tuple[str, ...] = ()
+    default: Any = None
+    """For something new."""
+    required: bool = False
+    suggests: str = ""
+    """Names a list of `suggestions`."""
+    only_new: bool = False
+    shown_for: tuple[str, ...] = ()
+    """The values of the form's first choice for which it is shown; all if empty."""
+
+    def shown(self, raw: Any) -> Any:
+        return _SHOWN.get(self.kind, lambda raw: "" if raw is None else str(raw))(raw)
+
+    def written(self, value: Any) -> Any:
+        """None for nothing."""
+        written = _WRITTEN.get(self.kind, lambda value: value)(value)
+        return None if written in ("", [], {}) else written
+
+
+class Form:
+    """Edits one mapping within an object, such as an item of a list."""
+
+    title: str
+    fields: tuple[Field, ...]
+    is_removable: ClassVar[bool] = True
+
+    def __init__(self, draft: Draft, target: Target) -> None:
+        self.draft, self.target = draft, target
+        self.object = mapping(draft.read(target.origin)) if target.origin else {}
+
+    @property
+    def is_new(self) -> bool:
+        return self.target.is_new
+
+    @property
+    def own_labels(self) -> dict[str, str]:
+        return mapping(get(self.object, (*pod_path(self.object.get("kind")), "metadata", "labels")))
+
+    def path_of(self, field: Field) -> Path:
+        path = field.path or ()
+        return (
+            (*pod_path(self.object.get("kind")), "spec", *path[1:])
+            if path[:1] == (POD_SPEC,)
+            else path
+        )
+
+    def values(self) -> Values:
+        if self.is_new:
+            own = labels_text(self.own_labels)
+            return {f.name: own if f.default == OWN_LABELS else f.default for f in self.fields}
+        item = get(self.object, self.target.path)
+        return {f.name: f.shown(get(item, self.path_of(f))) for f in self.fields if f.path}
+
+    def origin(self) -> Origin:
+        """Of the object that holds the mapping."""
+        return self.target.origin or self.draft.settings()
+
+    def save(self, values: Values) -> None:
+        with self.draft.editing(self.origin()) as root:
+            if self.is_new:
+                item: dict[str, Any] = {}
+                self.write(item, values)
+                self.finish(item, values)
+                put(root, self.target.path, item)
+                return
+            if get(root, self.target.path) is None:
+                put(root, self.target.path, {})
+            before, item = self.values(), get(root, self.target.path)
+            self.write(
+                item, {name: value for name, value in values.items() if before.get(name) != value}
+            )
+            self.finish(item, before | values)
+
+    def write(self, item: Any, values: Values) -> None:
+        for field in self.fields:
+            if field.path and field.name in values:
+                path, value = self.path_of(field), field.written(values[field.name])
+                earlier = get(item, path)
+                if value is None:
+                    drop(item, path)
+                elif isinstance(value, dict) and isinstance(earlier, dict):
+                    for key in earlier.keys() - value.keys():
+                        del earlier[key]
+                    for key in value:
+                        if earlier.get(key) != value[key]:
+                            put(earlier, (key,), value[key])
+                else:
+                    put(item, path, value)
+
+    def finish(self, item: Any, values: Values) -> None:
+        """Whatever the fields do not say by themselves."""
+
+    def remove(self) -> None:
+        with self.draft.editing(self.origin()) as root:
+            drop(root, self.target.path, keep=1)
+
+
+class ObjectForm(Form):
+    """Edits a whole object. A new one becomes a document at the end of the text."""
+
+    def skeleton(self, values: Values) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def save(self, values: Values) -> None:
+        if not self.is_new:
+            super().save(values)
+            return
+        self.object = self.skeleton(values)
+        self.write(self.object, values)
+        self.finish(self.object, values)
+        self.draft.append(self.object)
+
+    def remove(self) -> None:
+        self.draft.remove(self.origin())

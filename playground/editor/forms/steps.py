@@ -1,0 +1,177 @@
+"""The form for a step."""
+
+from typing import Any
+
+from playground.editor.forms.base import Field, Form, Values, labels_text, parse_labels
+from playground.editor.forms.nodes import EFFECTS
+from scheduler_core.manifests.editing import drop, get, put
+from scheduler_core.manifests.old_versions import mapping
+from scheduler_core.manifests.problems import InputError
+from scheduler_core.objects.times import parse_duration
+
+_ON_NODES = (
+    "fail",
+    "recover",
+    "remove",
+    "fill",
+    "cordon",
+    "uncordon",
+    "drain",
+    "taint",
+    "untaint",
+    "label",
+)
+_ON_WORKLOAD = ("scale", "restart", "expect")
+_SCOPES = ("zone", "node", "selector")
+_COUNTS = {"scale": "replicas", "expect": "ready", "addNodes": "nodesPerZone"}
+_AS_WRITTEN = "as written"
+
+
+class StepForm(Form):
+    title = "step"
+    fields = (
+        Field(
+            "action",
+            "Action",
+            "fail stops the kubelets, remove deletes the nodes, fill takes their free room.",
+            choices=(*_ON_NODES, *_ON_WORKLOAD, "delete", "addNodes", "deschedule", _AS_WRITTEN),
+            default="fail",
+        ),
+        Field(
+            "at", "At", "From the start of the run, such as 90s or 5m.", default="1m", required=True
+        ),
+        Field(
+            "scope",
+            "On a",
+            "A selector takes every node with the given labels.",
+            choices=_SCOPES,
+            default="zone",
+            shown_for=_ON_NODES,
+        ),
+        Field(
+            "place",
+            "Which",
+            "The zone's or node's name, or key=value.",
+            suggests="places",
+            shown_for=_ON_NODES,
+        ),
+        Field(
+            "key",
+            "Taint key",
+            "As in kubectl taint.",
+            suggests="taint keys",
+            shown_for=("taint", "untaint"),
+        ),
+        Field("value", "Taint value", "Optional.", suggests="taint values", shown_for=("taint",)),
+        Field(
+            "effect",
+            "Effect",
+            "NoExecute evicts the pods that are there.",
+            choices=EFFECTS,
+            default="NoSchedule",
+            shown_for=("taint",),
+        ),
+        Field(
+            "labels",
+            "Labels",
+            "key=value sets one, key- takes one away.",
+            suggests="node labels",
+            shown_for=("label",),
+        ),
+        Field(
+            "object",
+            "Workload",
+            "Kind/name, or Kind/namespace/name.",
+            suggests="workloads",
+            shown_for=(*_ON_WORKLOAD, "delete"),
+        ),
+        Field(
+            "group",
+            "Node group",
+            "The new nodes are like its others.",
+            suggests="node groups",
+            shown_for=("addNodes",),
+        ),
+        Field(
+            "count",
+            "How many",
+            "Replicas, serving pods, or nodes in each zone.",
+            kind="number",
+            shown_for=tuple(_COUNTS),
+        ),
+    )
+
+    def values(self) -> Values:
+        defaults = {field.name: field.shown(field.default) for field in self.fields}
+        if self.is_new:
+            return defaults
+        step = mapping(get(self.object, self.target.path))
+        action = next((key for key in step if key != "at"), "")
+        detail = mapping(step.get(action))
+        scope = next((each for each in _SCOPES if each in detail), "zone")
+        labels = mapping(detail.get("labels")).items()
+        is_simple = action != "apply" and (
+            action != "addNodes" or detail.keys() <= {"name", "nodesPerZone"}
+        )
+        return defaults | {
+            "action": action if is_simple else _AS_WRITTEN,
+            "at": str(step.get("at")),
+            "scope": scope,
+            "place": labels_text(detail[scope]) if scope == "selector" else detail.get(scope, ""),
+            **{name: detail[name] for name in ("key", "value", "effect") if name in detail},
+            "labels": ", ".join(
+                f"{key}-" if value is None else f"{key}={value}" for key, value in labels
+            ),
+            "object": step[action] if action == "delete" else detail.get("workload", ""),
+            "group": detail.get("name", ""),
+            "count": detail.get(_COUNTS.get(action, "")),
+        }
+
+    def save(self, values: Values) -> None:
+        try:
+            at = parse_duration(values["at"])
+        except ValueError as error:
+            raise InputError.at(None, str(error)) from None
+        before, action = self.values(), values["action"]
+        if self.is_new:
+            self.draft.add_step(at, {action: _detail(values)})
+            return
+        with self.draft.editing(self.origin()) as root:
+            step = get(root, self.target.path)
+            put(step, ("at",), values["at"])
+            if action != _AS_WRITTEN and (
+                action != before["action"] or _detail(values) != _detail(before)
+            ):
+                drop(step, (next(key for key in step if key != "at"),))
+                put(step, (action,), _detail(values))
+
+
+def _detail(values: Values) -> Any:
+    action = values["action"]
+    if action == _AS_WRITTEN:
+        raise InputError.at(None, "choose an action")
+    if action == "delete":
+        return values["object"]
+    detail: dict[str, Any] = {}
+    if action in _ON_NODES:
+        place = values["place"]
+        detail[values["scope"]] = parse_labels(place) if values["scope"] == "selector" else place
+    if action in ("taint", "untaint"):
+        names = ("key", "value", "effect") if action == "taint" else ("key",)
+        detail |= {name: values[name] for name in names}
+    if action == "label":
+        detail["labels"] = label_changes(values["labels"].replace(",", " ").split())
+    if action in _ON_WORKLOAD:
+        detail["workload"] = values["object"]
+    if action == "addNodes":
+        detail["name"] = values["group"]
+    if action in _COUNTS:
+        detail[_COUNTS[action]] = values["count"]
+    return {key: value for key, value in detail.items() if value not in ("", None)}
+
+
+def label_changes(words: list[str]) -> dict[str, str | None]:
+    """As kubectl label takes them."""
+    removed = [word for word in words if word.endswith("-") and "=" not in word]
+    kept = parse_labels(" ".join(word for word in words if word not in removed))
+    return {**kept, **{word[:-1]: None for word in removed}}

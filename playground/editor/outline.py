@@ -1,0 +1,248 @@
+"""A scenario as the Build panel's cards. Each part of a card opens the form that edits it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from playground.editor.forms.base import pod_path
+from playground.editor.target import NEW, Target
+from scheduler_core.cluster import requests
+from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.objects.affinity import PREFERRED, REQUIRED
+from scheduler_core.objects.base import Origin
+from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
+from scheduler_core.objects.pods import Pod, PodSpec, PodTemplate
+from scheduler_core.objects.policies import PodDisruptionBudget, PriorityClass
+from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
+from scheduler_core.objects.taints import Taint
+from scheduler_core.objects.times import format_duration
+from scheduler_core.objects.workloads import (
+    Deployment,
+    ReplicaSet,
+    StatefulSet,
+    Workload,
+    template_of,
+)
+from scheduler_core.scheduler.wording import domain_word, listed, plural
+from scheduler_core.simulation.actions import title_of
+
+MOST_CARDS = 40
+
+
+class Link(NamedTuple):
+    text: str
+    form: str
+    target: Target
+
+
+@dataclass
+class Card:
+    name: str
+    note: str
+    form: str
+    target: Target
+    count: tuple[str, int] | None = None
+    """A number that buttons change: its field, and its value."""
+    workload: str = ""
+    chips: list[Link] = field(default_factory=list)
+    additions: list[Link] = field(default_factory=list)
+
+
+@dataclass
+class Outline:
+    nodes: list[Card]
+    workloads: list[Card]
+    priorities: list[Link]
+    descheduler: str
+    steps: list[tuple[str, Link]]
+    unlisted: int
+    new_group: Target
+    new_step: Target
+    new_object: Target = Target()
+
+
+def outline_of(scenario: Scenario) -> Outline:
+    written = [(each, origin) for each, origin in scenario.entries if origin]
+    settings = Target(scenario.settings_origin, ("spec",))
+    nodes = [
+        (each, at) for each, at in written if isinstance(each, Node) and "nodeGroups" not in at.path
+    ]
+    workloads = [
+        (each, at)
+        for each, at in written
+        if isinstance(each, Workload | Pod) and not each.metadata.controller
+    ]
+    budgets = [(each, at) for each, at in written if isinstance(each, PodDisruptionBudget)]
+    return Outline(
+        nodes=[
+            *_group_cards(scenario, settings),
+            *(_node_card(*each) for each in nodes[:MOST_CARDS]),
+        ],
+        workloads=[_workload_card(*each, budgets) for each in workloads[:MOST_CARDS]],
+        priorities=[
+            Link(f"{each.name} {each.value:,}", "priority-class", Target(origin))
+            for each, origin in written
+            if isinstance(each, PriorityClass)
+        ][:MOST_CARDS],
+        descheduler=_descheduler(scenario),
+        steps=[
+            (
+                format_duration(step.at),
+                Link(title_of(step.action), "step", _step_target(step.origin)),
+            )
+            for step in scenario.steps[: MOST_CARDS * 5]
+            if step.origin
+        ],
+        unlisted=len(nodes[MOST_CARDS:]) + len(workloads[MOST_CARDS:]),
+        new_group=settings.below("nodeGroups", NEW),
+        new_step=settings.below("steps", NEW),
+    )
+
+
+def _step_target(origin: Origin) -> Target:
+    return Target(Origin(origin.document, origin.path[:-3]), origin.path[-3:])
+
+
+def _descheduler(scenario: Scenario) -> str:
+    mode = scenario.settings.descheduler
+    when = {
+        "Job": "on demand",
+        "Deployment": f"every {format_duration(mode.interval)}",
+        "CronJob": mode.schedule,
+    }
+    names = [
+        name.removeprefix("RemovePodsViolating").removesuffix("Constraint")
+        for profile in scenario.policy.profiles
+        for name in (*profile.plugins.deschedule.enabled, *profile.plugins.balance.enabled)
+    ]
+    return f"{listed(names) or 'No strategy'} · {when[mode.mode]}"
+
+
+def _amounts(milli: dict[str, int]) -> list[str]:
+    amounts = in_scheduler_units(milli)
+    units = ((CPU, " cpu"), (MEMORY, ""))
+    return [format_amount(name, amounts[name]) + unit for name, unit in units if amounts.get(name)]
+
+
+def _with_taints(card: Card, facts: list[str], taints: tuple[Taint, ...], home: Target) -> Card:
+    card.chips = [Link(text, card.form, card.target) for text in facts]
+    card.chips += [Link(f"taint {each}", "taint", home.below(n)) for n, each in enumerate(taints)]
+    card.additions = [Link("Taint", "taint", home.below(NEW))]
+    return card
+
+
+def _group_cards(scenario: Scenario, settings: Target) -> Iterator[Card]:
+    for index, group in enumerate(scenario.settings.node_groups):
+        target = settings.below("nodeGroups", index)
+        card = Card(
+            group.name, "per zone", "node-group", target, ("nodesPerZone", group.nodes_per_zone)
+        )
+        facts = [
+            plural(len(group.zones), "zone"),
+            *_amounts(DEFAULT_ALLOCATABLE | group.allocatable),
+        ]
+        facts += [f"{key}={value}" for key, value in group.labels.items()]
+        yield _with_taints(card, facts, group.taints, target.below("taints"))
+
+
+def _node_card(node: Node, origin: Origin) -> Card:
+    card = Card(node.name, "Node", "node", Target(origin))
+    facts = [*_amounts(node.allocatable), *(["cordoned"] if node.spec.unschedulable else [])]
+    return _with_taints(card, facts, node.spec.taints, Target(origin, ("spec", "taints")))
+
+
+def _workload_card(
+    workload: Workload | Pod, origin: Origin, budgets: list[tuple[PodDisruptionBudget, Origin]]
+) -> Card:
+    pod: Pod | PodTemplate = workload if isinstance(workload, Pod) else template_of(workload)[0]
+    kind, whole = workload.ref.kind, Target(origin)
+    card = Card(workload.name, kind, "workload", whole, workload=str(workload.ref))
+    spec = whole.below(*pod_path(kind), "spec")
+    facts = _amounts(requests.of_containers(pod.spec))
+    facts += [f"on {key}={value}" for key, value in pod.spec.node_selector.items()]
+    facts += [f"priority {pod.spec.priority_class_name}"] if pod.spec.priority_class_name else []
+    links = [*(Link(text, "workload", whole) for text in facts), *_rules(pod.spec, spec)]
+    if isinstance(workload, Deployment | StatefulSet | ReplicaSet):
+        card.count = "replicas", workload.spec.replicas
+    if isinstance(workload, StatefulSet):
+        home = whole.below("spec", "volumeClaimTemplates")
+        for index, claim in enumerate(workload.spec.volume_claim_templates):
+            links.append(Link(f"volume {claim.metadata.name}", "claim-template", home.below(index)))
+        links.append(Link("Volume for each pod", "claim-template", home.below(NEW)))
+    else:
+        links.append(Link("Volume", "new-volume", spec.below("volumes", NEW)))
+    for budget, at in budgets:
+        bounds = budget.spec
+        if (
+            budget.namespace == workload.namespace
+            and bounds.selector
+            and bounds.selector.matches(pod.metadata.labels)
+        ):
+            text = (
+                f"≥ {bounds.min_available}"
+                if bounds.max_unavailable is None
+                else f"≤ {bounds.max_unavailable} down"
+            )
+            links.append(Link(f"budget {text}", "budget", Target(at)))
+    links.append(Link("Disruption budget", "budget", whole.below(NEW)))
+    card.chips = [link for link in links if not link.target.is_new]
+    card.additions = [link for link in links if link.target.is_new]
+    if isinstance(workload, Deployment):
+        strategy, target = workload.spec.strategy, whole.below("spec", "strategy")
+        if rolling := strategy.rolling_update:
+            card.chips.append(
+                Link(f"rollout +{rolling.max_surge} −{rolling.max_unavailable}", "strategy", target)
+            )
+        elif strategy.type == "Recreate":
+            card.chips.append(Link("rollout Recreate", "strategy", target))
+        else:
+            card.additions.append(Link("Rollout strategy", "strategy", target))
+    return card
+
+
+def _rules(spec: PodSpec, at: Target) -> Iterator[Link]:
+    """A link for each rule, and after each kind of rule one that adds another."""
+
+    def each(texts: list[str], title: str, form: str, home: Target) -> Iterator[Link]:
+        yield from (Link(text, form, home.below(index)) for index, text in enumerate(texts) if text)
+        if title:
+            yield Link(title, form, home.below(NEW))
+
+    spread = [
+        f"{domain_word(c.topology_key)} spread ≤ {c.max_skew}, {'hard' if c.is_hard else 'soft'}"
+        for c in spec.topology_spread_constraints
+    ]
+    yield from each(spread, "Spread constraint", "spread", at.below("topologySpreadConstraints"))
+    tolerated = [f"tolerates {t.key.rpartition('/')[2] or 'all'}" for t in spec.tolerations]
+    yield from each(tolerated, "Toleration", "toleration", at.below("tolerations"))
+
+    nodes, home = spec.affinity.node_affinity, at.below("affinity", "nodeAffinity")
+    terms = (
+        [term.match_expressions for term in nodes.required.node_selector_terms]
+        if nodes.required
+        else [()]
+    )
+    for index, term in enumerate(terms):
+        texts = [f"{'or ' * bool(index)}needs {str(rule).rpartition('/')[2]}" for rule in term]
+        where = home.below(REQUIRED, "nodeSelectorTerms", index, "matchExpressions")
+        yield from each(texts, "" if index else "Node affinity, required", "node-affinity", where)
+    liked = [
+        f"prefers {' and '.join(str(rule).rpartition('/')[2] for rule in p.preference.match_expressions)}"
+        for p in nodes.preferred
+    ]
+    yield from each(liked, "Node affinity, preferred", "node-preference", home.below(PREFERRED))
+
+    for key, rules, title, word in (
+        ("podAffinity", spec.affinity.pod_affinity, "Pod affinity", "near"),
+        ("podAntiAffinity", spec.affinity.pod_anti_affinity, "Anti-affinity", "apart from"),
+    ):
+        home = at.below("affinity", key)
+        hard = [
+            f"{word} {t.label_selector} by {domain_word(t.topology_key)}" for t in rules.required
+        ]
+        yield from each(hard, f"{title}, required", "pod-term", home.below(REQUIRED))
+        soft = [f"rather {word} {t.pod_affinity_term.label_selector}" for t in rules.preferred]
+        yield from each(soft, f"{title}, preferred", "pod-preference", home.below(PREFERRED))
+
+    claims = [f"volume {v.name}" if v.persistent_volume_claim else "" for v in spec.volumes]
+    yield from each(claims, "", "volume", at.below("volumes"))

@@ -1,0 +1,60 @@
+"""Lays an explanation out for the Why panel."""
+
+from typing import Any
+
+from scheduler_core.analysis.sentences import capital
+from scheduler_core.scheduler.explanation import Explanation, Objection, Verdict
+
+_MOST_NODES = 40
+_SHORT_NAMES = {
+    "TaintToleration": "Taints",
+    "NodeAffinity": "Node affinity",
+    "NodeResourcesFit": "Room",
+    "PodTopologySpread": "Spread",
+    "InterPodAffinity": "Pod affinity",
+    "NodeResourcesBalancedAllocation": "Balance",
+    "ImageLocality": "Image",
+}
+
+
+def why_context(explanation: Explanation) -> dict[str, Any]:
+    feasible = [each for each in explanation.verdicts if each.feasible]
+    feasible.sort(key=lambda each: (each.node != explanation.chosen, -each.total))
+    plugins = list(feasible[0].scores) if feasible else []
+    # Nodes that are rejected in the same words are listed together.
+    alike: dict[tuple[Objection, ...], list[Verdict]] = {}
+    for verdict in explanation.verdicts:
+        if not verdict.feasible:
+            alike.setdefault(verdict.objections, []).append(verdict)
+    return {
+        "why": explanation,
+        "summary": capital(explanation.summary),
+        "columns": [
+            {
+                "plugin": plugin,
+                "title": _SHORT_NAMES.get(plugin, plugin),
+                "decides": len({each.scores[plugin] for each in feasible}) > 1,
+            }
+            for plugin in plugins
+        ],
+        "feasible": feasible[:_MOST_NODES],
+        "more_feasible": len(feasible[_MOST_NODES:]),
+        "rejected": [
+            {
+                "plugin": verdicts[0].plugin,
+                "nodes": [each.node for each in verdicts[:6]],
+                "more": len(verdicts[6:]),
+                "objections": [(capital(each.detail), each.line) for each in objections],
+            }
+            for objections, verdicts in list(alike.items())[:_MOST_NODES]
+        ],
+        "more_rejected": sum(map(len, list(alike.values())[_MOST_NODES:])),
+        "tables": [
+            {
+                "title": table.title,
+                "columns": table.columns,
+                "rows": zip(table.rows, table.failing, strict=True),
+            }
+            for table in explanation.tables
+        ],
+    }

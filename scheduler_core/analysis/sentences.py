@@ -1,0 +1,237 @@
+"""Plain words for what happens in a run. The reasons in them come from the code that decided."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from scheduler_core.cluster.events import Event, NodeEvent, Notice, PodEvent, Reason, Status
+from scheduler_core.controllers.node_lifecycle import GRACE_PERIOD
+from scheduler_core.scheduler.explanation import Explanation
+from scheduler_core.scheduler.wording import listed, plural
+
+
+class Topic(StrEnum):
+    OPENING = "opening"
+    CREATED = "created"
+    PLACED = "placed"
+    UNPLACED = "unplaced"
+    STARTED = "started"
+    FINISHED = "finished"
+    EVICTED = "evicted"
+    PREEMPTED = "preempted"
+    DESCHEDULED = "descheduled"
+    DELETED = "deleted"
+    GONE = "gone"
+    FAILED = "failed"
+    NOT_READY = "not-ready"
+    COUNTDOWN = "countdown"
+    RECOVERED = "recovered"
+    READY = "ready"
+    JOINED = "joined"
+    REMOVED = "removed"
+    NOTICE = "notice"
+    ENDING = "ending"
+
+
+class Sentence(NamedTuple):
+    headline: str
+    text: str = ""
+
+
+_TOPICS = {
+    Reason.POD_CREATED: Topic.CREATED,
+    Reason.SCHEDULED: Topic.PLACED,
+    Reason.FAILED_SCHEDULING: Topic.UNPLACED,
+    Reason.STARTED: Topic.STARTED,
+    Reason.POD_COMPLETED: Topic.FINISHED,
+    Reason.TAINT_EVICTION: Topic.EVICTED,
+    Reason.EVICTED: Topic.EVICTED,
+    Reason.PREEMPTED: Topic.PREEMPTED,
+    Reason.DESCHEDULED: Topic.DESCHEDULED,
+    Reason.DESCHEDULER_PASS: Topic.DESCHEDULED,
+    Reason.SCALED_AWAY: Topic.DELETED,
+    Reason.KILLING: Topic.DELETED,
+    Reason.POD_GONE: Topic.GONE,
+    Reason.POD_COLLECTED: Topic.GONE,
+    Reason.NODE_FAILED: Topic.FAILED,
+    Reason.NODE_NOT_READY: Topic.NOT_READY,
+    Reason.NODE_EVICTING: Topic.COUNTDOWN,
+    Reason.NODE_RECOVERED: Topic.RECOVERED,
+    Reason.NODE_READY: Topic.READY,
+    Reason.NODE_ADDED: Topic.JOINED,
+    Reason.NODE_REMOVED: Topic.REMOVED,
+}
+_ASIDES = {Reason.STEP, Reason.SCALING, Reason.PROVISIONED}
+
+
+def topic_of(event: Event) -> Topic | None:
+    """None for an event that only accompanies others."""
+    if isinstance(event, Notice) and event.reason not in _ASIDES:
+        return _TOPICS.get(event.reason, Topic.NOTICE)
+    return _TOPICS.get(event.reason)
+
+
+def capital(text: str) -> str:
+    """As a sentence. One that starts with a name keeps the name as it is."""
+    first = text.partition(" ")[0]
+    text = text[:1].upper() + text[1:] if first.isalpha() and first.islower() else text
+    return text if not text or text.endswith(".") else f"{text}."
+
+
+class _Happening:
+    def __init__(self, topic: Topic, events: Sequence[Event], why: Explanation | None) -> None:
+        self.events, self.why = events, why
+        own = [event for event in events if topic_of(event) is topic]
+        self.pods = [event for event in own if isinstance(event, PodEvent)]
+        self.nodes = [event for event in own if isinstance(event, NodeEvent)]
+        self.notices = [event for event in own if isinstance(event, Notice)]
+
+    def count(self, reason: Reason) -> int:
+        return sum(event.reason is reason for event in self.events)
+
+    def pods_do(self, singular: str, several: str) -> str:
+        if len(self.pods) == 1:
+            return f"{self.pods[0].subject.name} {singular}"
+        owners = {event.workload.name if event.workload else "" for event in self.pods}
+        kind = f"{owners.pop()} " if len(owners) == 1 and "" not in owners else ""
+        return f"{len(self.pods):,} {kind}pods {several}"
+
+    def nodes_do(self, singular: str, several: str) -> str:
+        names = [event.node.name for event in self.nodes]
+        zones = {event.node.zone for event in self.nodes}
+        if len(names) == 1:
+            return f"{names[0]} {singular}"
+        place = f" in {zones.pop()}" if len(zones) == 1 and None not in zones else ""
+        return f"{len(names):,} nodes{place} {several}"
+
+    def cause(self) -> str:
+        causes = {event.cause: event.subject.name for event in reversed(self.pods) if event.cause}
+        if len(causes) == 1 and (len(self.pods) == 1 or " it" not in f" {next(iter(causes))}"):
+            return capital(next(iter(causes)))
+        first = next((event for event in self.pods if event.cause), None)
+        return capital(f"{first.subject.name}, for one: {first.cause}") if first else ""
+
+
+def _opening(now: _Happening) -> Sentence:
+    nodes = [
+        event.node
+        for event in now.events
+        if event.reason is Reason.NODE_ADDED and isinstance(event, NodeEvent)
+    ]
+    zones = {node.zone for node in nodes} - {None}
+    pods = {event.subject: event for event in now.events if isinstance(event, PodEvent)}
+    waiting = sum(event.status is Status.PENDING for event in pods.values())
+    parts = [f"{plural(len(pods) - waiting, 'pod')} placed already"] if len(pods) > waiting else []
+    parts += [f"{plural(waiting, 'pod')} waiting for the scheduler"] if waiting else []
+    where = f" in {plural(len(zones), 'zone')}" if zones else ""
+    text = f"It starts with {' and '.join(parts)}." if parts else "It has no pods yet."
+    return Sentence(f"The cluster has {plural(len(nodes), 'node')}{where}.", text)
+
+
+def _placed(now: _Happening) -> Sentence:
+    if len(now.pods) > 1:
+        return Sentence(f"{now.pods_do('', 'are placed')}.")
+    pod = now.pods[0]
+    return Sentence(
+        f"{pod.subject.name} goes to {pod.node}.", capital(now.why.summary) if now.why else ""
+    )
+
+
+def _unplaced(now: _Happening) -> Sentence:
+    text = now.why.summary if now.why else now.pods[0].message.split(". ")[0]
+    verb = "must make room" if now.why and now.why.victims else "cannot be placed"
+    return Sentence(f"{now.pods_do(verb, 'cannot be placed')}.", capital(text))
+
+
+def _started(now: _Happening) -> Sentence:
+    if all(event.serving for event in now.pods):
+        return Sentence(f"{now.pods_do('is Ready, and serves', 'are Ready, and serve')}.")
+    unready = [event.subject.name for event in now.pods if not event.serving]
+    return Sentence(f"{now.pods_do('starts', 'start')}.", f"{listed(unready)} will never be Ready.")
+
+
+def _descheduled(now: _Happening) -> Sentence:
+    if now.pods:
+        return Sentence(f"{now.pods_do('is', 'are')} evicted by the descheduler.", now.cause())
+    details = [line for notice in now.notices for line in notice.details]
+    return Sentence("The descheduler evicts nothing.", capital(details[0]) if details else "")
+
+
+def _failed(now: _Happening) -> Sentence:
+    lost = now.count(Reason.STOPPED_SERVING)
+    damage = f"{plural(lost, 'pod')} stop{'s' * (lost == 1)} serving at once, but " if lost else ""
+    text = f"{damage}Kubernetes takes {GRACE_PERIOD} s to notice"
+    text += f", and sends {'it' if lost == 1 else 'them'} traffic until then." if lost else "."
+    return Sentence(f"{now.nodes_do('fails', 'fail')}.", text)
+
+
+def _recovered(now: _Happening) -> Sentence:
+    back = now.count(Reason.SERVING_AGAIN)
+    text = f"{plural(back, 'pod')} had not been evicted, and can serve again." if back else ""
+    return Sentence(f"{now.nodes_do('is', 'are')} back.", text)
+
+
+def _removed(now: _Happening) -> Sentence:
+    text = "Pods that were there serve no more, but linger until the garbage collector takes them."
+    return Sentence(f"{now.nodes_do('is', 'are')} deleted.", text)
+
+
+def _notice(now: _Happening) -> Sentence:
+    first, *others = (capital(notice.message) for notice in now.notices)
+    headline, colon, rest = first.partition(": ")
+    more = others if len(others) < 2 else [f"{len(others):,} more are under Events."]
+    return Sentence(
+        f"{headline}." if colon else first, " ".join(filter(None, [capital(rest), *more]))
+    )
+
+
+def _of_pods(singular: str, several: str) -> Callable[[_Happening], Sentence]:
+    return lambda now: Sentence(f"{now.pods_do(singular, several)}.", now.cause())
+
+
+def _of_nodes(singular: str, several: str, text: str) -> Callable[[_Happening], Sentence]:
+    return lambda now: Sentence(f"{now.nodes_do(singular, several)}.", text)
+
+
+_TELLERS: dict[Topic, Callable[[_Happening], Sentence]] = {
+    Topic.OPENING: _opening,
+    Topic.CREATED: _of_pods("is created", "are created"),
+    Topic.PLACED: _placed,
+    Topic.UNPLACED: _unplaced,
+    Topic.STARTED: _started,
+    Topic.FINISHED: _of_pods("has finished", "have finished"),
+    Topic.EVICTED: _of_pods("is evicted", "are evicted"),
+    Topic.PREEMPTED: _of_pods("is preempted", "are preempted"),
+    Topic.DESCHEDULED: _descheduled,
+    Topic.DELETED: _of_pods("is deleted", "are deleted"),
+    Topic.GONE: _of_pods("is gone", "are gone"),
+    Topic.FAILED: _failed,
+    Topic.NOT_READY: _of_nodes(
+        "is marked NotReady",
+        "are marked NotReady",
+        "Traffic is turned away, and a NoSchedule taint keeps new pods out. Nothing is replaced yet.",
+    ),
+    Topic.COUNTDOWN: _of_nodes(
+        "gets a NoExecute taint",
+        "get a NoExecute taint",
+        "Each pod there may stay only as long as it tolerates that.",
+    ),
+    Topic.RECOVERED: _recovered,
+    Topic.READY: _of_nodes(
+        "is Ready again",
+        "are Ready again",
+        "The taints are lifted. Nothing moves back: the scheduler only places pods that are Pending.",
+    ),
+    Topic.JOINED: _of_nodes(
+        "joins", "join", "Pending pods get another try; running ones stay put."
+    ),
+    Topic.REMOVED: _removed,
+    Topic.NOTICE: _notice,
+}
+
+
+def sentence_for(topic: Topic | None, events: Sequence[Event], why: Explanation | None) -> Sentence:
+    if topic:
+        return _TELLERS[topic](_Happening(topic, events, why))
+    first, *others = events
+    return Sentence(capital(first.message), capital(others[0].message) if others else "")

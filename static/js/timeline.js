@@ -1,0 +1,145 @@
+// The chart of serving pods, which is also the scrubber. Idle time is squeezed to its logarithm.
+
+import { $, clock } from "./dom.js";
+
+const MOST_ROWS = 4;
+const MARKED = { "not-ready": "NotReady", evicted: "evictions", preempted: "preemption" };
+
+export class Timeline {
+  #element = $("timeline");
+  #canvas = this.#element.firstElementChild;
+  #world;
+  #laidOut = 0;
+  #positions = [];
+  #rows = [];
+
+  constructor(jump) {
+    const scrub = (event) => {
+      const { left, width } = this.#canvas.getBoundingClientRect();
+      const wanted = ((event.clientX - left - this.#margin) / (width - this.#margin - 8)) * this.#positions.at(-1);
+      jump(this.#positions.findLastIndex((position) => position <= wanted + 0.5));
+    };
+    this.#element.addEventListener("pointerdown", (event) => {
+      this.#element.setPointerCapture(event.pointerId);
+      scrub(event);
+    });
+    this.#element.addEventListener("pointermove", (event) => {
+      if (this.#element.hasPointerCapture(event.pointerId)) scrub(event);
+    });
+    new ResizeObserver(() => this.#draw()).observe(this.#element);
+    document.addEventListener("theme-changed", () => this.#draw());
+  }
+
+  get #unit() {
+    return parseFloat(getComputedStyle(this.#element).fontSize);
+  }
+
+  get #margin() {
+    return this.#unit * (this.#element.clientWidth < 600 ? 4 : 8);
+  }
+
+  render(world) {
+    if (world !== this.#world || world.frames.length !== this.#laidOut) this.#layOut(world);
+    this.#element.setAttribute("aria-valuemax", world.frames.length);
+    this.#element.setAttribute("aria-valuenow", world.index + 1);
+    this.#element.setAttribute("aria-valuetext", `${clock(world.frame.time)} ${world.frame.headline}`);
+    this.#draw();
+  }
+
+  #layOut(world) {
+    [this.#world, this.#laidOut] = [world, world.frames.length];
+    let position = 0;
+    this.#positions = world.frames.map((frame, index) => {
+      if (index) position += 1 + Math.log1p(frame.time - world.frames[index - 1].time);
+      return position;
+    });
+    this.#rows = [...world.workloads.values()];
+    if (this.#rows.length > MOST_ROWS) {
+      const ranked = this.#rows.sort((a, b) => worstDip(b) - worstDip(a) || b.most - a.most);
+      this.#rows = [...ranked.slice(0, MOST_ROWS - 1), summed(ranked.slice(MOST_ROWS - 1))];
+    }
+    this.#element.style.setProperty("--rows", Math.max(this.#rows.length, 1));
+  }
+
+  #draw() {
+    const world = this.#world;
+    if (!world?.frame) return;
+    const { clientWidth: width, clientHeight: height } = this.#element;
+    const [unit, margin, style] = [this.#unit, this.#margin, getComputedStyle(this.#element)];
+    Object.assign(this.#canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+    const pen = this.#canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = `${unit}px ${style.fontFamily}`;
+    pen.textBaseline = "middle";
+    const ink = (name) => (pen.fillStyle = style.getPropertyValue(`--${name}`));
+    const x = (index) => margin + (this.#positions[index] / (this.#positions.at(-1) || 1)) * (width - margin - 8);
+    const top = unit * 1.9;
+    const pitch = (height - top) / (this.#rows.length || 1);
+
+    this.#rows.forEach((row, number) => {
+      const [y, tall] = [top + number * pitch, pitch - unit / 3];
+      ink("text");
+      pen.fillText(shortened(pen, row.name, margin - unit), 0, y + tall / 2);
+      ink("sunken");
+      pen.fillRect(margin, y, width - margin - 8, tall);
+      ink(row.colour === undefined ? "muted" : `colour-${row.colour}`);
+      pen.beginPath();
+      row.series.forEach(([index, serving], at) => {
+        const end = at + 1 < row.series.length ? x(row.series[at + 1][0]) : width - 8;
+        pen.rect(x(index), y + tall, end - x(index), (-tall * serving) / (row.most || 1));
+      });
+      pen.fill();
+    });
+
+    // Steps claim their room first; the consequences are named where some is left.
+    const taken = [];
+    const consequences = world.frames.filter((frame, index) => MARKED[frame.topic] && !recurs(world.frames, index));
+    for (const frame of [...world.frames.filter((each) => each.step), ...consequences]) {
+      const label = frame.step ?? MARKED[frame.topic];
+      const wide = pen.measureText(label).width + unit;
+      const start = Math.min(x(frame.index), width - wide);
+      const isFree = taken.every(([from, to]) => start + wide < from || start > to);
+      ink(frame.step ? "text" : "muted");
+      if (frame.step || isFree) pen.fillRect(x(frame.index), start < x(frame.index) ? top : unit / 3, 1, height);
+      if (!isFree) continue;
+      taken.push([start, start + wide]);
+      pen.fillText(label, start + unit / 2, unit);
+    }
+
+    ink("focus");
+    pen.fillRect(x(world.index) - 1.5, top - unit / 2, 3, height);
+    pen.beginPath();
+    pen.arc(x(world.index), top - unit / 3, unit / 2, 0, 2 * Math.PI);
+    pen.fill();
+  }
+}
+
+const recurs = (frames, index) => frames.slice(Math.max(index - 8, 0), index).some(({ topic }) => topic === frames[index].topic);
+
+function worstDip({ series }) {
+  let [peak, dip] = [0, 0];
+  for (const [, serving] of series) {
+    peak = Math.max(peak, serving);
+    dip = Math.max(dip, 1 - serving / (peak || 1));
+  }
+  return dip;
+}
+
+function summed(workloads) {
+  const changes = new Map();
+  for (const { series } of workloads) {
+    series.forEach(([index, serving], at) => changes.set(index, (changes.get(index) ?? 0) + serving - (series[at - 1]?.[1] ?? 0)));
+  }
+  let [total, most] = [0, 0];
+  const series = [...changes].sort((a, b) => a[0] - b[0]).map(([index, change]) => {
+    most = Math.max(most, (total += change));
+    return [index, total];
+  });
+  return { name: `${workloads.length} others`, series, most };
+}
+
+function shortened(pen, text, room) {
+  let kept = text.length;
+  while (kept > 1 && pen.measureText(text.slice(0, kept)).width > room) kept--;
+  return kept < text.length ? `${text.slice(0, kept - 1)}…` : text;
+}
