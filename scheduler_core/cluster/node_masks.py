@@ -26,7 +26,7 @@ class NodeMasks:
         self._kept: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For anything that depends on the nodes alone."""
+        """For anything that depends on the nodes and the key alone."""
         if self._version != self.nodes.version or len(self._kept) > _KEPT:
             self._version, self._kept = self.nodes.version, {}
         try:

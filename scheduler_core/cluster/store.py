@@ -1,6 +1,6 @@
 """The objects that are only looked up: classes, services, claims and the like."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
@@ -15,6 +15,8 @@ T = TypeVar("T", bound=ApiObject)
 class ObjectStore:
     def __init__(self) -> None:
         self.version = 0
+        self.versions = Counter[str]()
+        """By kind."""
         self._by_kind: dict[str, dict[tuple[str, str], ApiObject]] = defaultdict(dict)
         self._services: SelectorIndex[Service] | None = None
         for each in SYSTEM_PRIORITY_CLASSES:
@@ -30,6 +32,7 @@ class ObjectStore:
 
     def _changed(self, kind: str) -> None:
         self.version += 1
+        self.versions[kind] += 1
         if kind == "Service":
             self._services = None
 

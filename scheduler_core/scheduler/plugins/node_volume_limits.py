@@ -66,19 +66,21 @@ class TooManyVolumes(Check):
 
 
 class NodeVolumeLimits(Plugin):
+    def _limits(self) -> dict[str, Floats]:
+        """For each driver that has a limit on any node."""
+        nodes, limits = self.cluster.nodes, dict[str, Floats]()
+        for node in self.cluster.store.all(CSINode):
+            for each in node.spec.drivers:
+                if node.name in nodes.slots and each.allocatable.count is not None:
+                    column = limits.setdefault(each.name, np.full(len(nodes), np.inf))
+                    column[nodes.slots[node.name]] = each.allocatable.count
+        return limits
+
     def checks(self, shape: PodShape) -> Iterator[Check]:
-        wanted = self.cluster.storage.attachments(shape) if shape.claims else []
+        cluster = self.cluster
+        wanted = cluster.storage.attachments(shape) if shape.claims else []
         for driver in dict.fromkeys(each.driver for each in wanted):
-            limits = np.full(len(self.cluster.nodes), np.inf)
-            for node in self.cluster.store.all(CSINode):
-                for each in node.spec.drivers:
-                    slot = self.cluster.nodes.slots.get(node.name)
-                    if (
-                        each.name == driver
-                        and slot is not None
-                        and each.allocatable.count is not None
-                    ):
-                        limits[slot] = each.allocatable.count
-            if np.isfinite(limits).any():
+            key = "volume limits", cluster.store.versions[CSINode.__name__]
+            if (limits := cluster.masks.remember(key, self._limits).get(driver)) is not None:
                 own = [each for each in wanted if each.driver == driver]
-                yield TooManyVolumes(self.cluster, own, limits)
+                yield TooManyVolumes(cluster, own, limits)
