@@ -1,5 +1,7 @@
 """PodDisruptionBudgets, and the Eviction API's judgement of a pod by them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +35,16 @@ class Budgets:
         """Until the controllers start, a budget's pasted status stands."""
         self._index: SelectorIndex[Budget] | None = None
         self._covering: dict[PodShape, list[Budget]] = {}
+        self._counted: dict[Budget, Standing] | None = None
+
+    @contextmanager
+    def only_evictions(self) -> Iterator[None]:
+        """While nothing else changes, each budget's pods need counting only once."""
+        self._counted = {}
+        try:
+            yield
+        finally:
+            self._counted = None
 
     def put(self, budget: PodDisruptionBudget) -> None:
         self.by_ref[budget.ref] = Budget(budget, Scope(budget.spec.selector, (budget.namespace,)))
@@ -66,11 +78,18 @@ class Budgets:
         return is_relative and (not scales or None in scales)
 
     def standing(self, budget: Budget) -> Standing:
-        spec, stated = budget.object.spec, budget.object.status
+        stated = budget.object.status
         if self.trusts_status and stated.disruptions_allowed is not None:
             allowed = stated.disruptions_allowed - budget.spent
             return Standing(stated.current_healthy, stated.desired_healthy, allowed)
-        pods = self._pods_under(budget)
+        if self._counted is None:
+            return self._count(budget)
+        if budget not in self._counted:
+            self._counted[budget] = self._count(budget)
+        return self._counted[budget]
+
+    def _count(self, budget: Budget) -> Standing:
+        spec, pods = budget.object.spec, self._pods_under(budget)
         healthy = sum(pod.is_healthy for pod in pods)
         if isinstance(spec.min_available, int):
             return Standing(healthy, spec.min_available, max(healthy - spec.min_available, 0))
@@ -100,6 +119,8 @@ class Budgets:
             return None
         if allowed > 0:
             budget.spent += 1
+            if self._counted and budget in self._counted and pod.is_healthy:
+                self._counted[budget] = Standing(healthy - 1, needed, allowed - 1)
             return None
         if not pod.is_healthy:
             return (

@@ -15,7 +15,13 @@ from scheduler_core.objects.base import FrozenMap, Origin
 from scheduler_core.objects.labels import POD_TEMPLATE_HASH
 from scheduler_core.objects.meta import Metadata
 from scheduler_core.objects.policies import share_of
-from scheduler_core.objects.workloads import Deployment, ReplicaSet, ReplicatedSpec, RollingUpdate
+from scheduler_core.objects.workloads import (
+    Deployment,
+    DeploymentSpec,
+    ReplicaSet,
+    ReplicatedSpec,
+    RollingUpdate,
+)
 
 _DEFAULT_ROLLING = RollingUpdate()
 _NO_DEADLINE = 2**31 - 1
@@ -36,12 +42,23 @@ class _Progress(NamedTuple):
         )
 
 
+def _bounds_of(spec: DeploymentSpec) -> tuple[int, int]:
+    """maxSurge, rounded up, and maxUnavailable, rounded down."""
+    if spec.strategy.type == "Recreate":
+        return 0, 0
+    rolling = spec.strategy.rolling_update or _DEFAULT_ROLLING
+    surge = share_of(spec.replicas, rolling.max_surge, round_up=True)
+    unavailable = share_of(spec.replicas, rolling.max_unavailable, round_up=False)
+    return surge, min(unavailable if surge or unavailable else 1, spec.replicas)
+
+
 class DeploymentController(Controller[Deployment]):
     def __init__(self, cluster: Cluster, workload: Deployment, origin: Origin | None) -> None:
         super().__init__(cluster, workload, origin)
         self.sets: list[ReplicaSetController] = []
         """The oldest first."""
         self.by_digest: dict[str, ReplicaSetController] = {}
+        self._surge, self._unavailable = _bounds_of(workload.spec)
         self._sized_for: tuple[int, int] | None = None
         """The replicas, and the most pods, at the last sync."""
         self._progress: _Progress | None = None
@@ -59,6 +76,10 @@ class DeploymentController(Controller[Deployment]):
     @property
     def new(self) -> ReplicaSetController | None:
         return self.by_digest.get(self.object.spec.template.digest)
+
+    def update(self, workload: Deployment, origin: Origin | None = None) -> None:
+        super().update(workload, origin)
+        self._surge, self._unavailable = _bounds_of(workload.spec)
 
     def take(self, replica_set: ReplicaSetController) -> None:
         replica_set.parent, replica_set.siblings = self, self.sets
@@ -78,16 +99,6 @@ class DeploymentController(Controller[Deployment]):
             each.delete()
         super().delete()
 
-    def _bounds(self) -> tuple[int, int]:
-        """maxSurge, rounded up, and maxUnavailable, rounded down."""
-        strategy = self.object.spec.strategy
-        if strategy.type == "Recreate":
-            return 0, 0
-        rolling = strategy.rolling_update or _DEFAULT_ROLLING
-        surge = share_of(self.scale, rolling.max_surge, round_up=True)
-        unavailable = share_of(self.scale, rolling.max_unavailable, round_up=False)
-        return surge, min(unavailable if surge or unavailable else 1, self.scale)
-
     def _available(self, replica_set: ReplicaSetController) -> int:
         seconds = self.object.spec.min_ready_seconds
         if not seconds:
@@ -102,12 +113,16 @@ class DeploymentController(Controller[Deployment]):
             self.by_digest = {k: each for k, each in self.by_digest.items() if not each.is_deleted}
         if spec.paused or (self._sized_for and self._sized_for[0] != spec.replicas):
             self._scale()
-        self._sized_for = spec.replicas, spec.replicas + self._bounds()[0]
+        self._sized_for = spec.replicas, spec.replicas + self._surge
         for each in self.sets:
-            each.reconcile(f"{self.ref.short} is short of a pod", f"{self.ref.short} has too many")
+            if each.replicas != len(each.active):
+                name = self.ref.short
+                each.reconcile(f"{name} is short of a pod", f"{name} has too many")
         if spec.paused:
             self._stop_watching()
             return
+        if self.sets == [self._rolled_to] == [self.new] and self.sets[0].replicas == spec.replicas:
+            return  # the usual case: no rollout to carry on or to watch
         if spec.strategy.type == "Recreate":
             self._recreate()
         else:
@@ -158,7 +173,7 @@ class DeploymentController(Controller[Deployment]):
                 self._resize(each, self.scale if each is new else 0, "its successors are all ready")
             return
         total = sum(each.replicas for each in active)
-        most = self.scale + self._bounds()[0] if self.scale else 0
+        most = self.scale + self._surge if self.scale else 0
         before, change = self._sized_for[1] if self._sized_for else total, most - total
         ranked = sorted(reversed(active) if change > 0 else active, key=lambda each: -each.replicas)
         sizes, left = [], change
@@ -180,7 +195,7 @@ class DeploymentController(Controller[Deployment]):
 
     def _roll(self) -> None:
         """One move. Any move changes a pod, and so brings the next sync."""
-        surge, unavailable = self._bounds()
+        surge, unavailable = self._surge, self._unavailable
         new = self._new_set()
         old = [each for each in self.sets if each is not new and each.replicas]
         total = new.replicas + sum(each.replicas for each in old)
@@ -252,7 +267,7 @@ class DeploymentController(Controller[Deployment]):
             cause = holdup(late[0], self.cluster)
             if any(each.replicas for each in self.sets if each is not new):
                 cause += (
-                    f", and maxUnavailable comes to {self._bounds()[1]}, so no more old pods may go"
+                    f", and maxUnavailable comes to {self._unavailable}, so no more old pods may go"
                 )
             return cause
         old = [pod for each in self.sets if each is not new for pod in each.pods]

@@ -67,7 +67,8 @@ class Drain(Watcher):
             if self._remaining is None:
                 self._remaining = [pod for pod in cluster.pods_on[node] if not _stays(pod)]
                 self._began = self._progressed = cluster.clock.now
-            self._evict_from(node, self._remaining)
+            with cluster.budgets.only_evictions():
+                self._evict_from(node, self._remaining)
             self._remaining = [
                 pod for pod in self._remaining if not (pod.gone or pod in self._abandoned)
             ]

@@ -157,7 +157,9 @@ class StatefulSetController(Controller[StatefulSet]):
             ordinal >= first and each.revision != spec.template.digest
             for each, ordinal in self._ordinals.items()
         )
-        if is_rolling and pod.is_active and pod.revision != spec.template.digest:
+        node = self.cluster.nodes.by_name.get(pod.node or "")
+        can_go = pod.is_active and (pod.node is None or (node and node.reporting))
+        if is_rolling and can_go and pod.revision != spec.template.digest:
             cause += ", and OrderedReady waits for it though it is old; delete that pod"
         if is_rolling or pod.is_terminating or len(self.pods) != spec.replicas:
             what = f"The rollout of {self.ref.short}" if is_rolling else self.ref.short

@@ -45,7 +45,8 @@ def run_pass(cluster: Cluster, policy: DeschedulerPolicy) -> PassReport:
         said = len(notes), len(state.report.spared), len(state.report.evictions)
         strategy = STRATEGIES[name]
         args = profile.args((DESCHEDULE_PLUGINS | BALANCE_PLUGINS)[name])
-        strategy.run(Turn(state, evictor, name), args)
+        with cluster.budgets.only_evictions():
+            strategy.run(Turn(state, evictor, name), args)
         if said == (len(notes), len(state.report.spared), len(state.report.evictions)):
             notes.append((name, strategy.NOTHING_FOUND))
     if not turns:

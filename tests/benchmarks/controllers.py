@@ -29,6 +29,20 @@ def outage(apps=1000, daemon_sets=0, kind="Deployment", **settings):
     return b.source(*objects, steps=STEPS, per_zone=100, **settings)
 
 
+def dump():
+    """The same pods, already running, with no owner written."""
+    pods = []
+    for number in range(PODS):
+        app, node = (
+            f"app-{number // 10}",
+            f"worker-zone-{'abc'[number % 3]}-{number // 3 % 100 + 1}",
+        )
+        rules = b.spread(app=app, nodeTaintsPolicy="Honor")
+        owner, labels = f"ReplicaSet/{app}-x", {"pod-template-hash": "x"}
+        pods.append(b.pod(f"{app}-x-{number}", node, app, owner, labels, cpu="50m", **rules))
+    return b.source(*pods, steps=STEPS, per_zone=100)
+
+
 def measure(title, text):
     began = time.process_time()
     scenario = sc.load(text)
@@ -57,4 +71,6 @@ if __name__ == "__main__":
     measure("100 Deployments of 100", outage(100))
     measure("1 Deployment of 10,000", outage(1))
     measure("850 Deployments of 10 and 5 DaemonSets", outage(850, 5))
+    measure("a dump of 10,000 pods", dump())
+    measure("1,000 StatefulSets of 10", outage(kind="StatefulSet"))
     week_at_rest()
