@@ -181,3 +181,12 @@ def test_a_nominated_pod_repels_all_but_higher_priorities():
     shy = away_from(term("db"))
     assert feasible(*objects, high("web", "1", affinity=shy)) == ["n2"]
     assert feasible(*objects, high("web", "1", "higher", affinity=shy)) == ["n1", "n2"]
+
+
+def test_a_victims_replacement_overlooks_the_nominated_pods_anti_affinity_as_it_does_upstream():
+    shy = high("web", "1", affinity=away_from(term("batch")))
+    outcome = Outcome(
+        *CLASSES, node("n1"), deployment("batch", 1), steps({"at": 10, "apply": [shy]}), until=80
+    )
+    assert [time for time, _ in outcome.all("Preempted")] == [10, 40, 70]
+    assert outcome.placed("web") is None
