@@ -89,9 +89,8 @@ class _Request(NamedTuple):
         changes = [word for word in self.words if re.search(r"[=:]|-$", word)]
         resource, names = named_in([word for word in self.words if word not in changes])
         if resource is not resource_named("node") or not changes:
-            raise ValueError(
-                f"use it like: {self.verb} nodes NODE key=value{':NoSchedule' * (self.verb == 'taint')}"
-            )
+            effect = ":NoSchedule" if self.verb == "taint" else ""
+            raise ValueError(f"use it like: {self.verb} nodes NODE key=value{effect}")
         return self.nodes(names), changes
 
 
@@ -181,7 +180,9 @@ def _parse(text: str, moment: Callable[[], Moment]) -> _Request:
     if heredoc := re.search(r"<<-? ?['\"]?(\w+)['\"]?", line):
         line = re.sub(r"^cat +\| *", "", line.replace(heredoc[0], "").removeprefix("$ "))
         body = re.sub(rf"(?m)^{heredoc[1]}\s*\Z", "", body)
-    words = shlex.split(line.removeprefix("$ "))
+    lexer = shlex.shlex(line.removeprefix("$ "), posix=True)
+    lexer.whitespace_split, lexer.escape = True, ""  # a backslash belongs to a column's path
+    words = list(lexer)
     if any(word in ("|", "&&", "||", ";", ">") for word in words):
         raise ValueError("this is not a shell: give one kubectl command, without pipes")
     options = _Parser().parse_intermixed_args(

@@ -31,7 +31,8 @@ def _pod(moment: Moment, item: Json) -> str:
         for t in spec.tolerations
     ]
     spread = [
-        f"{c.topology_key}:{c.when_unsatisfiable} when max skew {c.max_skew} is exceeded for selector {c.label_selector}"
+        f"{c.topology_key}:{c.when_unsatisfiable} when max skew {c.max_skew} is exceeded "
+        f"for selector {c.label_selector}"
         for c in spec.topology_spread_constraints
     ]
     return table(
@@ -64,7 +65,8 @@ def _node(moment: Moment, item: Json) -> str:
     ]
 
     def share(resource: str, amount: int) -> str:
-        return f"{format_amount(resource, amount)} ({100 * amount // max(node.allocatable[resource], 1)}%)"
+        percent = 100 * amount // max(node.allocatable[resource], 1)
+        return f"{format_amount(resource, amount)} ({percent}%)"
 
     facts = [
         ("Name:", node.name),

@@ -11,6 +11,7 @@ from scheduler_core.cluster.events import Event, Reason, Status
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.quantities import CPU, MEMORY, format_amount
+from scheduler_core.objects.workloads import DaemonSet, Deployment, StatefulSet
 from scheduler_core.simulation.run import Run
 
 Json = dict[str, Any]
@@ -109,7 +110,9 @@ class Moment:
             if pod.is_active:
                 owned[pod.workload].append(pod)
         for ref, controller in self.run.plane.workloads.controllers.items():
-            if ref.kind != kind or not self.run.plane.workloads.is_editable(ref):
+            if ref.kind != kind or not isinstance(
+                controller.object, Deployment | StatefulSet | DaemonSet
+            ):
                 continue
             spec, pods = controller.object.spec, owned[ref]
             current = getattr(controller, "new", None)

@@ -14,6 +14,7 @@ from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
 from scheduler_core.objects.pods import Pod, PodSpec, PodTemplate
 from scheduler_core.objects.policies import PodDisruptionBudget, PriorityClass
 from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
+from scheduler_core.objects.selectors import Requirement
 from scheduler_core.objects.taints import Taint
 from scheduler_core.objects.times import format_duration
 from scheduler_core.objects.workloads import (
@@ -58,7 +59,7 @@ class Outline:
     unlisted: int
     new_group: Target
     new_step: Target
-    new_object: Target = Target()
+    new_object: Target
 
 
 def outline_of(scenario: Scenario) -> Outline:
@@ -95,6 +96,7 @@ def outline_of(scenario: Scenario) -> Outline:
         ],
         unlisted=len(nodes[MOST_CARDS:]) + len(workloads[MOST_CARDS:]),
         new_group=settings.below("nodeGroups", NEW),
+        new_object=Target(),
         new_step=settings.below("steps", NEW),
     )
 
@@ -200,6 +202,10 @@ def _workload_card(
     return card
 
 
+def _brief(rule: Requirement) -> str:
+    return str(rule).rpartition("/")[2]
+
+
 def _rules(spec: PodSpec, at: Target) -> Iterator[Link]:
     """A link for each rule, and after each kind of rule one that adds another."""
 
@@ -223,11 +229,11 @@ def _rules(spec: PodSpec, at: Target) -> Iterator[Link]:
         else [()]
     )
     for index, term in enumerate(terms):
-        texts = [f"{'or ' * bool(index)}needs {str(rule).rpartition('/')[2]}" for rule in term]
+        texts = [f"{'or ' * bool(index)}needs {_brief(rule)}" for rule in term]
         where = home.below(REQUIRED, "nodeSelectorTerms", index, "matchExpressions")
         yield from each(texts, "" if index else "Node affinity, required", "node-affinity", where)
     liked = [
-        f"prefers {' and '.join(str(rule).rpartition('/')[2] for rule in p.preference.match_expressions)}"
+        f"prefers {' and '.join(map(_brief, p.preference.match_expressions))}"
         for p in nodes.preferred
     ]
     yield from each(liked, "Node affinity, preferred", "node-preference", home.below(PREFERRED))

@@ -127,7 +127,7 @@ class RunConsumer(AsyncWebsocketConsumer):
         )
         part = start.first
         while True:
-            # The next slice is asked for only when this one is sent, so a slow reader costs nothing.
+            # The next slice is played only once this one is sent, so frames never pile up here.
             await self.send(f'{{"id":{request.id},"type":"frames","frames":{part.frames}}}')
             if part.snapshot is None:
                 await self._reply(request.id, "end", warnings=_listed(part.warnings))

@@ -20,7 +20,7 @@ class Projector:
 
     def frame(self, beat: Beat) -> Json:
         headline, text = beat.sentence
-        frame = {
+        frame: Json = {
             "time": beat.time,
             "topic": beat.topic,
             "headline": headline,

@@ -73,7 +73,7 @@ class Workers:
 
     def close(self) -> None:
         for pool in self._pools:
-            pool.stop()
+            pool.stop()  # type: ignore[no-untyped-call]
         for pool in self._pools:
             pool.join()
 

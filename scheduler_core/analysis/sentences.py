@@ -105,11 +105,12 @@ class _Happening:
         return f"{len(names):,} nodes{place} {several}"
 
     def cause(self) -> str:
-        causes = {event.cause: event.subject.name for event in reversed(self.pods) if event.cause}
-        if len(causes) == 1 and (len(self.pods) == 1 or " it" not in f" {next(iter(causes))}"):
-            return capital(next(iter(causes)))
-        first = next((event for event in self.pods if event.cause), None)
-        return capital(f"{first.subject.name}, for one: {first.cause}") if first else ""
+        if not (first := next((event for event in self.pods if event.cause), None)):
+            return ""
+        if any(event.cause != first.cause for event in self.pods):
+            return capital(f"{first.subject.name}, for one: {first.cause}")
+        is_about_one = len(self.pods) > 1 and {"it", "its"} & set(first.cause.split())
+        return capital(f"in each case, {first.cause}" if is_about_one else first.cause)
 
 
 def _opening(now: _Happening) -> Sentence:
@@ -209,7 +210,7 @@ _TELLERS: dict[Topic, Callable[[_Happening], Sentence]] = {
     Topic.NOT_READY: _of_nodes(
         "is marked NotReady",
         "are marked NotReady",
-        "Traffic is turned away, and a NoSchedule taint keeps new pods out. Nothing is replaced yet.",
+        "Traffic stops, and a NoSchedule taint keeps new pods out. Nothing is replaced yet.",
     ),
     Topic.COUNTDOWN: _of_nodes(
         "gets a NoExecute taint",
@@ -220,7 +221,7 @@ _TELLERS: dict[Topic, Callable[[_Happening], Sentence]] = {
     Topic.READY: _of_nodes(
         "is Ready again",
         "are Ready again",
-        "The taints are lifted. Nothing moves back: the scheduler only places pods that are Pending.",
+        "The taints are lifted, but nothing moves back: only Pending pods get placed.",
     ),
     Topic.JOINED: _of_nodes(
         "joins", "join", "Pending pods get another try; running ones stay put."

@@ -135,9 +135,13 @@ class _Reader:
     def _why_no_object(raw: object) -> str:
         if isinstance(raw, str) and re.match(r"NAME(SPACE)?\s+[A-Z]", raw):
             return "this is kubectl's table; run the command again with -o yaml"
-        for key in mapping(raw):
-            if key in HOMES:
-                return f"this is a fragment; paste the whole object, with {key} in {HOMES[key]}"
+        levels = [mapping(raw)] if "metadata" not in mapping(raw) else []
+        for level in levels:
+            for key, value in level.items():
+                if key in HOMES:
+                    return f"this is a fragment; paste the whole object, with {key} in {HOMES[key]}"
+                if key in ("spec", "template"):
+                    levels.append(mapping(value))
         if isinstance(raw, dict):
             return "this object has no kind; add one, such as kind: Deployment"
         return "this is not a Kubernetes object, which starts with apiVersion: and kind:"

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import yaml
 
-from scheduler_core.manifests.problems import Note, Problem
+from scheduler_core.manifests import syntax
+from scheduler_core.manifests.problems import InputError, Note, Problem
 from scheduler_core.manifests.yaml_values import Loader
 from scheduler_core.objects.base import Origin, Path
 
@@ -22,6 +23,9 @@ class Document(NamedTuple):
     offset: int
     first_line: int
 
+    def shifted(self, problems: Iterable[Problem]) -> list[Problem]:
+        return [Problem((each.line or 1) + self.first_line - 1, each.message) for each in problems]
+
 
 def split(text: str) -> list[Document]:
     documents, start, line = [], 0, 1
@@ -30,6 +34,14 @@ def split(text: str) -> list[Document]:
         line += text.count("\n", start, boundary.end())
         start = boundary.end()
     return [*documents, Document(text[start:], start, line)]
+
+
+def value_of(document: Document) -> object:
+    """Raises InputError, with lines that count from the start of the stream."""
+    try:
+        return syntax.parse(document.text)[0]
+    except InputError as error:
+        raise InputError(document.shifted(error.problems)) from None
 
 
 @dataclass(slots=True)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from scheduler_core.manifests import syntax
-from scheduler_core.manifests.documents import Document, split
+from scheduler_core.manifests.documents import Document, split, value_of
 from scheduler_core.manifests.old_versions import mapping
 from scheduler_core.manifests.problems import InputError
 from scheduler_core.manifests.tidy import tidy
@@ -31,6 +31,10 @@ class Patch(NamedTuple):
     start: int
     end: int
     lines: list[str]
+
+
+def outdated() -> InputError:
+    return InputError.at(None, "the text has changed since this form was opened")
 
 
 def patch_between(before: str, after: str) -> Patch:
@@ -76,7 +80,8 @@ def put(root: Any, path: Path, value: Any, *, inline: bool = False) -> None:
     """Set a value, and make what leads to it. A position past a list's end adds an item."""
     for part, following in zip(path, (*path[1:], None), strict=True):
         if not isinstance(root, list if isinstance(part, int) else dict):
-            raise InputError.at(None, "the text has changed since this form was opened")
+            raise outdated()
+        holder: Any = root
         if following is None or get(root, (part,)) is None:
             empty = CommentedSeq() if isinstance(following, int) else CommentedMap()
             new = styled(value, inline=inline) if following is None else empty
@@ -86,8 +91,8 @@ def put(root: Any, path: Path, value: Any, *, inline: bool = False) -> None:
                 root.append(new)
                 part = len(root) - 1
             else:
-                root[part] = new
-        root = root[part]  # type: ignore[index]
+                holder[part] = new
+        root = holder[part]
 
 
 def drop(root: Any, path: Path, keep: int = 0) -> None:
@@ -121,12 +126,7 @@ def _dump(value: Any, like: str = "") -> str:
 def _open(document: Document) -> tuple[Any, Callable[[Any], str]]:
     """The document's value, and how to write it again in its own style."""
     body = document.text.strip("\n")
-    try:
-        value, _ = syntax.parse(document.text)
-    except InputError as error:
-        raise InputError.at(
-            (error.line or 1) + document.first_line - 1, error.problems[0].message
-        ) from None
+    value = value_of(document)
     try:
         json.loads(body)
         return value, lambda new: json.dumps(new, indent=2 if "\n" in body else None)
@@ -149,11 +149,11 @@ class Draft:
     def _document(self, index: int) -> Document:
         documents = split(self.text)
         if not 0 <= index < len(documents):
-            raise InputError.at(None, "the text has changed since this form was opened")
+            raise outdated()
         return documents[index]
 
     def read(self, origin: Origin) -> Any:
-        return get(syntax.parse(self._document(origin.document).text)[0], origin.path)
+        return get(value_of(self._document(origin.document)), origin.path)
 
     @contextmanager
     def editing(self, origin: Origin) -> Iterator[Any]:
@@ -161,7 +161,7 @@ class Draft:
         document = self._document(origin.document)
         root, write = _open(document)
         if not isinstance(found := get(root, origin.path), dict):
-            raise InputError.at(None, "the text has changed since this form was opened")
+            raise outdated()
         yield found
         start = document.offset + len(document.text) - len(document.text.lstrip("\n"))
         end = document.offset + len(document.text.rstrip("\n"))
@@ -193,7 +193,7 @@ class Draft:
     def find(self, kind: str) -> Origin | None:
         """The first document of that kind."""
         for index, document in enumerate(split(self.text)):
-            if kind in document.text and mapping(_open(document)[0]).get("kind") == kind:
+            if kind in document.text and mapping(value_of(document)).get("kind") == kind:
                 return Origin(index)
         return None
 

@@ -81,7 +81,8 @@ def adapter(kind: type[M]) -> TypeAdapter[M]:
 def closest(word: str, options: Any, cutoff: float = 0.6) -> str | None:
     by_lower_case: dict[str, str] = {option.lower(): option for option in options}
     found = difflib.get_close_matches(word.lower()[:100], sorted(by_lower_case), 1, cutoff)
-    return by_lower_case[found[0]] if found else None
+    jumbled = [each for each in sorted(by_lower_case) if sorted(each) == sorted(word.lower())]
+    return by_lower_case[(jumbled or found)[0]] if found else None
 
 
 @lru_cache(maxsize=4096)
@@ -121,10 +122,11 @@ def _prune(kind: type[Model], raw: Any, path: Path, faults: Faults) -> Any:
     return kept
 
 
-def declared(kind: type[Model], raw: dict[str, Any]) -> dict[str, Any]:
-    """Only the fields that the model reads."""
-    kept: dict[str, Any] = _prune(kind, raw, (), [])
-    return kept
+def declared(kind: type[Model], raw: dict[str, Any]) -> dict[str, Any] | None:
+    """Only the fields that the model reads; None if one of the others is a mistake."""
+    faults: Faults = []
+    kept: dict[str, Any] = _prune(kind, raw, (), faults)
+    return None if faults else kept
 
 
 def _describe(value: object) -> str:

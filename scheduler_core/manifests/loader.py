@@ -112,12 +112,8 @@ class _Assembly:
         self.other_kinds.update(contents.other_kinds)
         self.errors += [Note(Origin(index, path), text) for path, text in contents.errors]
         self.warnings += [Note(Origin(index, path), text) for path, text in contents.warnings]
-        shift = self.documents[index].first_line - 1
-        for found, problems in (
-            (contents.syntax_errors, self.syntax_errors),
-            (contents.syntax_warnings, self.syntax_warnings),
-        ):
-            problems += [replace(each, line=(each.line or 1) + shift) for each in found]
+        self.syntax_errors += self.documents[index].shifted(contents.syntax_errors)
+        self.syntax_warnings += self.documents[index].shifted(contents.syntax_warnings)
 
     def _single(self, default: M, kind: str) -> tuple[M, Origin | None]:
         found = [(each, at) for each, at in self.singletons if isinstance(each, type(default))]

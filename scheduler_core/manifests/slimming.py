@@ -7,9 +7,8 @@ from typing import Any
 
 import yaml
 
-from scheduler_core.manifests import syntax
 from scheduler_core.manifests.contents import EMBEDDED_CONFIG
-from scheduler_core.manifests.documents import split
+from scheduler_core.manifests.documents import split, value_of
 from scheduler_core.manifests.fields import declared
 from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.old_versions import Raw, mapping, with_selector
@@ -63,11 +62,7 @@ def _objects(raw: Any, kind: str = "", depth: int = 0) -> Iterator[Raw]:
 def objects_in(text: str) -> Iterator[Raw]:
     """The stream's objects as plain values, those in lists included."""
     for document in split(text):
-        try:
-            yield from _objects(syntax.parse(document.text)[0])
-        except InputError as error:
-            line = (error.line or 1) + document.first_line - 1
-            raise InputError.at(line, error.problems[0].message) from None
+        yield from _objects(value_of(document))
 
 
 def _without_clutter(value: Any) -> Any:
@@ -113,9 +108,13 @@ def _slim(raw: Raw) -> Raw | None:
         )
     if kind not in KINDS:
         return None
+    if not mapping(raw.get("metadata")).get("creationTimestamp"):
+        return raw  # somebody wrote it, and may want to apply it
     if kind == "ReplicaSet" and mapping(raw.get("spec")).get("replicas") == 0:
         return None  # an old revision
     slim = declared(KINDS[kind], with_selector(raw) if kind == "ReplicationController" else raw)
+    if slim is None:
+        return raw  # `load` will name its fault
     if kind == "ReplicationController":
         slim["spec"]["selector"] = slim["spec"]["selector"].get("matchLabels")
     if kind == "Pod":

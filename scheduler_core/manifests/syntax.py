@@ -33,7 +33,10 @@ def parse(text: str) -> tuple[object, list[Problem]]:
     """A document's value and warnings. Lines count from the start of the document."""
     if text.lstrip()[:1] in ("{", "["):
         with suppress(ValueError, RecursionError):  # then it may still be YAML's flow style
-            return json.loads(text), []
+            value = json.loads(text)
+            if "\\ud" in text or "\\uD" in text or not text.isascii():
+                json.dumps(value, ensure_ascii=False).encode()  # half a character is no text
+            return value, []
     try:
         return read_yaml(text)
     except yaml.MarkedYAMLError as error:

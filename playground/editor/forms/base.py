@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from playground.editor.target import Target
-from scheduler_core.manifests.editing import Draft, drop, get, put
+from scheduler_core.manifests.editing import Draft, drop, get, outdated, put
 from scheduler_core.manifests.old_versions import mapping
 from scheduler_core.manifests.problems import InputError
 from scheduler_core.objects.base import Origin, Path
@@ -70,7 +70,7 @@ class Field:
 
     def written(self, value: Any) -> Any:
         """None for nothing."""
-        written = _WRITTEN.get(self.kind, lambda value: value)(value)
+        written = _WRITTEN[self.kind](value) if self.kind in _WRITTEN else value
         return None if written in ("", [], {}) else written
 
 
@@ -110,6 +110,8 @@ class Form:
 
     def origin(self) -> Origin:
         """Of the object that holds the mapping."""
+        if self.target.origin is None and not self.target.path:
+            raise outdated()
         return self.target.origin or self.draft.settings()
 
     def save(self, values: Values) -> None:
@@ -127,6 +129,8 @@ class Form:
                 item, {name: value for name, value in values.items() if before.get(name) != value}
             )
             self.finish(item, before | values)
+            if not item:
+                drop(root, self.target.path, keep=len(self.target.path) - 1)
 
     def write(self, item: Any, values: Values) -> None:
         for field in self.fields:
@@ -149,6 +153,8 @@ class Form:
 
     def remove(self) -> None:
         with self.draft.editing(self.origin()) as root:
+            if get(root, self.target.path) is None:
+                raise outdated()
             drop(root, self.target.path, keep=1)
 
 

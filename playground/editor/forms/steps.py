@@ -113,7 +113,7 @@ class StepForm(Form):
         is_simple = action != "apply" and (
             action != "addNodes" or detail.keys() <= {"name", "nodesPerZone"}
         )
-        return defaults | {
+        shown: Values = {
             "action": action if is_simple else _AS_WRITTEN,
             "at": str(step.get("at")),
             "scope": scope,
@@ -126,6 +126,7 @@ class StepForm(Form):
             "group": detail.get("name", ""),
             "count": detail.get(_COUNTS.get(action, "")),
         }
+        return defaults | shown
 
     def save(self, values: Values) -> None:
         try:

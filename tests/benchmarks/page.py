@@ -1,0 +1,94 @@
+"""Times the page in Chromium against a server on loopback: python -m tests.benchmarks.page"""
+
+import statistics
+import tempfile
+import time
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser import chromium
+from tests.browser.visitor import Visitor
+from tests.samples import cluster_dump
+from tests.servers import Server
+
+# Milliseconds from `act` until the element has changed and the next picture is painted.
+TIMED = """async ([act, watched]) => {
+    const changed = new Promise((done) => new MutationObserver(done).observe(
+        document.querySelector(watched), {childList: true, subtree: true}));
+    const start = performance.now();
+    eval(act);
+    await changed;
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - start;
+}"""
+
+
+def report(name, times):
+    print(f"{name}: median {statistics.median(times):,.0f} ms, worst {max(times):,.0f} ms")
+
+
+def key(name):
+    return f"document.body.dispatchEvent(new KeyboardEvent('keydown', {{key: '{name}', bubbles: true}}))"
+
+
+def settle(page):
+    page.wait_for_selector("#working[hidden]", state="attached", timeout=120_000)
+
+
+def small(visitor):
+    page, times = visitor.page, []
+    visitor.tab("YAML")
+    for replicas in range(7, 27):
+        edit = f"ace.edit('editor').replace('replicas: {replicas}', {{needle: /replicas: \\d+/}})"
+        times.append(page.evaluate(TIMED, [edit, "#serving"]))
+        settle(page)
+    report("an edit to its first frame", times)
+    visitor.press("Restart")
+    page.context.set_offline(True)
+    report(
+        "a step key to its frame, offline",
+        [page.evaluate(TIMED, [key("ArrowRight"), "#headline"]) for _ in range(20)],
+    )
+
+
+def imported(visitor, nodes, pods):
+    page, dump = visitor.page, cluster_dump(nodes, pods).encode()
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        file.write(dump)
+        file.flush()
+        start = time.monotonic()
+        page.locator("#files").set_input_files(file.name)
+        page.wait_for_selector(".tile", timeout=120_000)
+    size = f"{nodes} nodes and {pods:,} pods"
+    print(f"{size}: {len(dump) / 1e6:.0f} MB on the stage in {time.monotonic() - start:.1f} s")
+    times = []
+    for _ in range(3):
+        settle(page)
+        times.append(
+            page.evaluate(TIMED, ["document.querySelector('[data-act=fail]').click()", "#build"])
+        )
+        settle(page)
+        visitor.press("End")
+        jumps = [page.evaluate(TIMED, [key(name), "#headline"]) for name in ("Home", "End") * 5]
+        visitor.press("Undo")
+        page.wait_for_selector("#steps button", state="detached", timeout=120_000)
+    report(f"{size}, Fail zone to its first frame", times)
+    report(f"{size}, a scrub from end to end", jumps)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as data, Server(data) as server, sync_playwright() as driver:
+        browser = chromium.launch(driver)
+
+        def visitor():
+            return Visitor(browser.new_page(viewport={"width": 1440, "height": 860})).open(
+                server.url
+            )
+
+        small(visitor())
+        imported(visitor(), 200, 6000)
+        imported(visitor(), 500, 10_000)
+
+
+if __name__ == "__main__":
+    main()

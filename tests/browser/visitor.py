@@ -1,0 +1,99 @@
+"""The page, as a visitor handles it."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.headline = page.locator("#headline")
+        self.caption = page.locator(".caption")
+        self.dialog = page.locator("dialog")
+
+    def open(self, url):
+        self.page.goto(url)
+        self.page.wait_for_selector(".node, .tile")
+        return self
+
+    def press(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).click()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+
+    @property
+    def text(self):
+        return self.page.evaluate("ace.edit('editor').getValue()")
+
+    def paste(self, text):
+        self.tab("YAML")
+        self.page.evaluate(
+            """text => {
+                const editor = ace.edit('editor');
+                editor.focus();
+                editor.selectAll();
+                const clipboardData = new DataTransfer();
+                clipboardData.setData('text/plain', text);
+                document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData}));
+            }""",
+            text,
+        )
+
+    def expect_steps(self, count):
+        """Waits until the run with that many steps is on the stage."""
+        expect(self.page.locator("#steps button")).to_have_count(count)
+
+    def finish(self):
+        expect(self.page.locator("#working")).to_have_attribute("hidden", "")
+        self.press("End")
+        expect(self.headline).to_contain_text(re.compile("at rest|ends at"))
+
+    def step_to(self, words):
+        """Steps forward until the caption has the words, and returns it."""
+        if self.page.locator("#play").inner_text() == "Pause":
+            self.press("Pause")
+        for _ in range(80):
+            if words in (caption := self.caption.inner_text()):
+                return caption
+            self.press("Step forward")
+        raise AssertionError(f"no step says {words!r}")
+
+    def pods_by_group(self, look="serving", name=""):
+        return self.page.evaluate(
+            """([look, name]) => Object.fromEntries([...document.querySelectorAll('.group')].map(
+                group => [group.dataset.group,
+                          [...group.querySelectorAll(`.pod.${look}`)].filter(pod => pod.title.startsWith(name)).length]))""",
+            [look, name],
+        )
+
+    def fill(self, button="Add", **fields):
+        """Fills in the open form by its fields' names, and sends it."""
+        expect(self.dialog.locator("form")).to_be_visible()
+        for name, value in fields.items():
+            field = self.dialog.locator(f"[name=field-{name}]")
+            if isinstance(value, bool):
+                field.set_checked(value)
+            elif field.evaluate("field => field.tagName") == "SELECT":
+                field.select_option(value)
+            else:
+                field.fill(str(value))
+        self.press(button, self.dialog)
+
+    def card(self, name):
+        return self.page.locator(f"#build .card[data-name='{name}']")
+
+    def add_rule(self, workload, rule, chip, **fields):
+        self.card(workload).get_by_text("+ Rule").click()
+        self.press(rule, self.card(workload))
+        self.fill(**fields)
+        expect(self.card(workload).locator("button.chip", has_text=chip)).to_be_visible()
+
+    def kubectl(self, line):
+        self.tab("kubectl")
+        self.page.locator("#console-line").fill(line)
+        self.page.keyboard.press("Enter")
+        output = self.page.locator("#console-log pre").last
+        expect(output).not_to_have_text("…")
+        return output.inner_text()

@@ -1,0 +1,231 @@
+import difflib
+import html
+import json
+import re
+
+import pytest
+import yaml
+
+import scheduler_core as sc
+from playground.editor.forms import FORMS
+from playground.editor.outline import Link, outline_of
+from playground.editor.target import Target
+from scheduler_core.manifests.editing import Patch
+from tests.playground.patches import patched
+from tests.samples import EMPTY, SOFT, THREE_TIERS, shop_bundle
+
+
+def links(source):
+    outline = outline_of(sc.load(source))
+    found = [*outline.priorities, *(link for _, link in outline.steps)]
+    for card in (*outline.nodes, *outline.workloads):
+        found += [Link(card.name, card.form, card.target), *card.chips, *card.additions]
+    found += [
+        Link("+group", "node-group", outline.new_group),
+        Link("+step", "step", outline.new_step),
+    ]
+    return found + [
+        Link(f"+{name}", name, Target())
+        for name in ("node", "workload", "priority-class", "descheduler")
+    ]
+
+
+@pytest.fixture
+def edit(client):
+    """Opens the form behind a link and sends it back as a browser would, with some fields changed."""
+
+    def send(source, link, intent="save", **changes):
+        link = (
+            link
+            if isinstance(link, Link)
+            else next(each for each in links(source) if each.text == link)
+        )
+        url, request = f"/_/form/{link.form}/", {"source": source, "target": str(link.target)}
+        form = client.post(url, request | {"intent": "open"}).context["form"]
+        values = {field.name: field.value() for field in form} | changes
+        fields = {f"field-{k}": v for k, v in values.items() if v is not None and v is not False}
+        reply = client.post(url, request | {"intent": intent} | fields)
+        page = reply.content.decode()
+        if reply.status_code != 200:
+            raise ValueError(html.unescape(page))
+        return patched(source, Patch(**json.loads(re.search(r">(.*)</script>", page)[1])))
+
+    return send
+
+
+def changed_lines(before, after):
+    lines = difflib.ndiff(before.split("\n"), after.split("\n"))
+    return [line[0] + line[1:].strip() for line in lines if line[0] in "+-"]
+
+
+def last_document(source):
+    return list(yaml.safe_load_all(source))[-1]
+
+
+def test_every_field_has_a_line_of_help():
+    assert all(
+        field.help.endswith((".", "empty.")) for form in FORMS.values() for field in form.fields
+    )
+
+
+def test_an_edit_keeps_comments_order_and_unknown_fields(edit):
+    source = SOFT.replace(
+        "  replicas: 6", "  # peak load\n  replicas: 6 # for now\n  someFutureField: [y, 'n']"
+    )
+    assert changed_lines(source, edit(source, "web", replicas=7, cpu="1")) == [
+        "-replicas: 6 # for now",
+        "+replicas: 7 # for now",
+        "-requests: {cpu: 500m, memory: 1Gi}",
+        '+requests: {cpu: "1", memory: 1Gi}',
+    ]
+
+
+def test_an_edit_follows_the_documents_own_indentation(edit):
+    source = shop_bundle(2)
+    assert changed_lines(source, edit(source, "service1", replicas=2)) == ["+replicas: 2"]
+
+
+def test_a_json_document_stays_json(edit):
+    source = json.dumps(last_document(SOFT))
+    assert json.loads(edit(source, "web", replicas=2))["spec"]["replicas"] == 2
+
+
+def test_an_object_inside_a_list_can_be_edited_and_removed(edit):
+    source = yaml.safe_dump({"kind": "List", "items": list(yaml.safe_load_all(SOFT))})
+    assert last_document(edit(source, "web", replicas=2))["items"][1]["spec"]["replicas"] == 2
+    assert len(last_document(edit(source, "web", "remove"))["items"]) == 1
+
+
+@pytest.mark.parametrize(
+    "link",
+    [each for each in links(THREE_TIERS) if not each.target.is_new],
+    ids=lambda link: link.text,
+)
+def test_saving_an_untouched_form_changes_nothing(edit, link):
+    assert edit(THREE_TIERS, link) == THREE_TIERS
+
+
+NEEDED = {
+    "node-affinity": {"values": "zone-a"},
+    "node-preference": {"values": "zone-a"},
+    "step": {"place": "zone-a"},
+}
+NEEDED["spread"] = {"topologyKey": "kubernetes.io/hostname"}
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        each
+        for each in links(SOFT)
+        if each.target.is_new and each.form not in ("descheduler", "new-volume")
+    ],
+    ids=lambda link: link.text,
+)
+def test_all_that_can_be_added_shows_up_and_can_be_removed_again(edit, link):
+    added = edit(SOFT, link, **NEEDED.get(link.form, {}))
+    new = [each for each in links(added) if each not in links(SOFT) and not each.target.is_new]
+    assert new[0].form == link.form
+    assert edit(added, new[0], "remove") == SOFT
+
+
+def test_words_that_yaml_would_misread_are_quoted(edit):
+    source = edit(SOFT, "worker", labels="a=y, b=1e3, c=010, d=null")
+    assert sc.load(source).settings.node_groups[0].labels == {
+        "a": "y",
+        "b": "1e3",
+        "c": "010",
+        "d": "null",
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "pods"), [("Deployment", 3), ("StatefulSet", 3), ("DaemonSet", 6), ("Job", 1)]
+)
+def test_each_kind_of_new_workload_runs(edit, kind, pods):
+    state = sc.simulate(sc.load(edit(EMPTY, "+workload", kind=kind))).to_dict()
+    assert [pod["owner"] for pod in state["pods"] if pod["ready"]] == [f"{kind}/app"] * pods
+
+
+def test_a_new_volume_comes_with_its_claim_and_pins_the_pods(edit):
+    state = sc.simulate(sc.load(edit(SOFT, "Volume"))).to_dict()
+    assert len({pod["node"][:13] for pod in state["pods"]}) == 1
+
+
+def test_the_rollout_strategy(edit):
+    rolling = edit(SOFT, "Rollout strategy", type="RollingUpdate", surge="0", unavailable="50%")
+    assert last_document(rolling)["spec"]["strategy"]["rollingUpdate"] == {
+        "maxSurge": 0,
+        "maxUnavailable": "50%",
+    }
+    recreating = edit(rolling, "rollout +0 −50%", type="Recreate")
+    assert last_document(recreating)["spec"]["strategy"] == {"type": "Recreate"}
+
+
+def test_the_descheduler_form_writes_a_policy_and_a_mode(edit):
+    source = edit(
+        SOFT,
+        "+descheduler",
+        mode="Deployment",
+        interval="2m",
+        LowNodeUtilization=True,
+        thresholds="cpu=30, memory=30",
+        nodeFit=True,
+    )
+    scenario = sc.load(source)
+    [profile] = scenario.policy.profiles
+    assert scenario.settings.descheduler.interval == 120
+    assert profile.plugins.balance.enabled == (
+        "RemovePodsViolatingTopologySpreadConstraint",
+        "LowNodeUtilization",
+    )
+    assert (profile.arguments[1].thresholds, profile.arguments[2].node_fit) == (
+        {"cpu": 30, "memory": 30},
+        True,
+    )
+    assert (
+        len(
+            sc.load(edit(source, "+descheduler", LowNodeUtilization=False))
+            .policy.profiles[0]
+            .plugins.balance.enabled
+        )
+        == 1
+    )
+
+
+def test_a_step_can_be_moved_and_changed(edit):
+    source = edit(
+        THREE_TIERS, "Fail zone-a", at="90s", action="drain", scope="node", place="worker-zone-b-1"
+    )
+    assert changed_lines(THREE_TIERS, source)[1] == "+- {at: 90s, drain: {node: worker-zone-b-1}}"
+
+
+@pytest.mark.parametrize(
+    ("link", "changes", "words"),
+    [
+        ("+workload", {"name": "web"}, "Deployment/default/web exists already"),
+        ("+workload", {"name": "Web"}, '"Web" is not a valid name'),
+        ("web", {"nodeSelector": "ssd"}, '"ssd" is not a label; write key=value'),
+        ("web", {"replicas": "many"}, "Enter a whole number"),
+        ("+step", {"at": "soon"}, '"soon" is not a duration'),
+        ("Disruption budget", {"least": "1"}, "cannot be set together with minAvailable"),
+    ],
+)
+def test_a_bad_answer_is_refused_with_its_cause(edit, link, changes, words):
+    with pytest.raises(ValueError, match=re.escape(words)):
+        edit(SOFT, link, **changes)
+
+
+@pytest.mark.parametrize(
+    "target", ["x", "[9, [], []]", '[1, ["nope"], []]', '[1, [], ["kind", 3]]', "[null, [], []]"]
+)
+@pytest.mark.parametrize("intent", ["save", "remove"])
+def test_a_target_that_is_not_there_is_refused(client, target, intent):
+    request = {
+        "source": SOFT,
+        "target": target,
+        "intent": intent,
+        "field-key": "a",
+        "field-effect": "NoSchedule",
+    }
+    assert client.post("/_/form/taint/", request).status_code == 422
