@@ -36,11 +36,15 @@ class ForbiddenError(Exception):
 def admit(
     store: ObjectStore, namespace: str, labels: Mapping[str, str], spec: PodSpec, *, is_new: bool
 ) -> PodSpec:
-    """The spec as stored. A pod that is not new came before the cluster's defaults and limits."""
+    """The spec as stored, but for its node.
+
+    A pod that is not new came before the cluster's defaults and limits.
+    """
     ranges = [each for each in store.all(LimitRange) if is_new and each.namespace == namespace]
     limits = [item for each in ranges for item in each.spec.limits]
     spec = replace(
         spec,
+        node_name="",
         containers=tuple([_with_defaults(each, limits) for each in spec.containers]),
         init_containers=tuple([_with_defaults(each, limits) for each in spec.init_containers]),
         resources=_pod_level(spec),

@@ -5,7 +5,6 @@ note and set a timer, so no change starts in the middle of another.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from enum import Flag, auto
 
 from scheduler_core.cluster import chance
@@ -84,7 +83,7 @@ class Cluster:
         self.routine_changes = 0
         """Those among them that belong to a CronJob's round."""
         self.recurrences: list[Recurrence] = []
-        self._shapes: dict[object, PodShape] = {}
+        self._shape_indexes: dict[object, int] = {}
 
     @property
     def changes(self) -> int:
@@ -179,12 +178,11 @@ class Cluster:
     ) -> PodShape:
         """Admit a pod's spec. Raises ForbiddenError."""
         spec = admit(self.store, namespace, labels, spec, is_new=is_new)
-        spec = replace(spec, node_name="") if spec.node_name else spec
-        key = namespace, labels, spec, owner_selector
-        if (shape := self._shapes.get(key)) is None:
-            shape = self._shapes[key] = PodShape(len(self._shapes) + 1, *key)
-            self.tallies.register(shape)
-        return shape
+        key, shapes = (namespace, labels, spec, owner_selector), self.tallies.shapes
+        index = self._shape_indexes.setdefault(key, len(shapes))  # a spec is slow to hash
+        if index == len(shapes):
+            self.tallies.register(PodShape(index + 1, *key))
+        return shapes[index]
 
     def report(self, pod: PodState, reason: Reason, message: str, cause: str = "") -> None:
         status = None if pod.gone else pod.status
