@@ -21,6 +21,7 @@ WORKERS = env.int("PLAYGROUND_WORKERS", default=2)
 RUN_SECONDS = env.float("PLAYGROUND_RUN_SECONDS", default=60)
 WORKER_MEGABYTES = env.int("PLAYGROUND_WORKER_MB", default=3072)
 DATA_UPLOAD_MAX_MEMORY_SIZE = env.int("PLAYGROUND_TEXT_MB", default=100) * 2**20
+FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE  # unshared text stays off the disk
 
 INSTALLED_APPS = [
     "playground.runs",  # before staticfiles, so that its runserver wins

@@ -12,6 +12,10 @@ from playground.editor.tasks import Opened
 class TextRequest(forms.Form):
     source = forms.CharField(strip=False, required=False)
 
+    def clean_source(self) -> str:
+        """Browsers send each line break of a form as CRLF; the editor's own are LF."""
+        return str(self.cleaned_data["source"]).replace("\r\n", "\n")
+
 
 class EditRequest(TextRequest):
     target = forms.CharField()

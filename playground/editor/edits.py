@@ -12,7 +12,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from playground.editor import tasks
-from playground.editor.django_forms import EditRequest, StepRequest, django_form
+from playground.editor.django_forms import EditRequest, StepRequest, TextRequest, django_form
 from playground.editor.forms import FORMS
 from playground.runs import pool
 from playground.runs.tasks import title_of
@@ -59,7 +59,7 @@ def _patched(request: HttpRequest, patch: Patch) -> HttpResponse:
 
 @_fragment
 def share(request: HttpRequest) -> HttpResponse:
-    source = request.POST.get("source", "")
+    source = _cleaned(TextRequest(request.POST))["source"]
     scenario, _ = SharedScenario.store(source, pool.wait_for(title_of, source))
     url = request.build_absolute_uri(scenario.get_absolute_url())
     step = request.POST.get("step", "")
@@ -115,5 +115,5 @@ def import_files(request: HttpRequest) -> HttpResponse:
 
 @_fragment
 def manifests(request: HttpRequest) -> HttpResponse:
-    text = pool.wait_for(manifests_only, request.POST.get("source", ""))
+    text = pool.wait_for(manifests_only, _cleaned(TextRequest(request.POST))["source"])
     return HttpResponse(text, content_type="text/plain; charset=utf-8")

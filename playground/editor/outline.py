@@ -27,7 +27,7 @@ from scheduler_core.objects.workloads import (
 from scheduler_core.scheduler.wording import domain_word, listed, plural
 from scheduler_core.simulation.actions import title_of
 
-MOST_CARDS = 40
+MOST_CARDS, MOST_NODE_CARDS = 40, 12
 
 
 class Link(NamedTuple):
@@ -77,7 +77,7 @@ def outline_of(scenario: Scenario) -> Outline:
     return Outline(
         nodes=[
             *_group_cards(scenario, settings),
-            *(_node_card(*each) for each in nodes[:MOST_CARDS]),
+            *(_node_card(*each) for each in nodes[:MOST_NODE_CARDS]),
         ],
         workloads=[_workload_card(*each, budgets) for each in workloads[:MOST_CARDS]],
         priorities=[
@@ -94,7 +94,7 @@ def outline_of(scenario: Scenario) -> Outline:
             for step in scenario.steps[: MOST_CARDS * 5]
             if step.origin
         ],
-        unlisted=len(nodes[MOST_CARDS:]) + len(workloads[MOST_CARDS:]),
+        unlisted=len(nodes[MOST_NODE_CARDS:]) + len(workloads[MOST_CARDS:]),
         new_group=settings.below("nodeGroups", NEW),
         new_object=Target(),
         new_step=settings.below("steps", NEW),

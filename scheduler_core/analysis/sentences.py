@@ -1,10 +1,11 @@
 """Plain words for what happens in a run. The reasons in them come from the code that decided."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from scheduler_core.cluster.events import Event, NodeEvent, Notice, PodEvent, Reason, Status
+from scheduler_core.cluster.pods import PodState
 from scheduler_core.controllers.node_lifecycle import GRACE_PERIOD
 from scheduler_core.scheduler.explanation import Explanation
 from scheduler_core.scheduler.wording import listed, plural
@@ -229,6 +230,26 @@ _TELLERS: dict[Topic, Callable[[_Happening], Sentence]] = {
     Topic.REMOVED: _removed,
     Topic.NOTICE: _notice,
 }
+
+
+def outcome(pods: Iterable[PodState]) -> str:
+    """How the pods stand at the end of a run."""
+    unfinished = [pod for pod in pods if not pod.is_finished]
+    serving = sum(pod.serving for pod in unfinished)
+    parts = (
+        [f"{plural(serving, 'pod')} {'is' if serving == 1 else 'are'} serving"]
+        if unfinished
+        else []
+    )
+    for words, found in (
+        ("Pending", [pod for pod in unfinished if pod.node is None]),
+        ("not serving", [p for p in unfinished if p.node and p.is_active and not p.serving]),
+        ("still Terminating", [pod for pod in unfinished if pod.is_terminating]),
+    ):
+        if found:
+            owners = listed(list(dict.fromkeys((pod.workload or pod.ref).name for pod in found)))
+            parts.append(f"{len(found):,} {'is' if len(found) == 1 else 'are'} {words} ({owners})")
+    return capital("; ".join(parts))
 
 
 def sentence_for(topic: Topic | None, events: Sequence[Event], why: Explanation | None) -> Sentence:

@@ -5,7 +5,7 @@ The beats depend on the events alone, however the run is cut into pieces on its 
 
 from dataclasses import dataclass, field
 
-from scheduler_core.analysis.sentences import Sentence, Topic, sentence_for, topic_of
+from scheduler_core.analysis.sentences import Sentence, Topic, outcome, sentence_for, topic_of
 from scheduler_core.cluster.events import Event, Reason
 from scheduler_core.scheduler.explanation import Explanation
 from scheduler_core.simulation.run import Run
@@ -60,8 +60,9 @@ class Story:
         scheduler.explanations.clear()
         if run.ending:
             self.is_over = True
-            stuck = " ".join(f"{each.message}." for each in run.stuck())
-            sentence = Sentence(f"{run.ending.message}.", stuck)
+            stuck = [f"{each.message}." for each in run.stuck()[:2]]
+            text = " ".join([outcome(cluster.pods.values()), *stuck]).strip()
+            sentence = Sentence(f"{run.ending.message}.", text)
             beats += [self._open, Beat(run.time, self._told, Topic.ENDING, ending=sentence)]
         return beats
 
@@ -70,7 +71,8 @@ class Story:
         if event.time != beat.time:
             self._decisions_now = 0
         is_decision = topic in (Topic.PLACED, Topic.UNPLACED)
-        self._decisions_now += is_decision
+        # A decision that comes without its explanation has nothing to show by itself.
+        self._decisions_now += is_decision * (1 if explanation else SINGLE_DECISIONS + 1)
         if event.time != beat.time or not self._continues(beat, event, topic):
             finished, beat = beat, Beat(event.time, self._told, None)
             self._open = beat

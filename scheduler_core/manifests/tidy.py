@@ -13,15 +13,14 @@ _BYTE_ORDER_MARKS = (
 )
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$", re.MULTILINE)
 _KIND = re.compile(r"""^[ \t]*["']?kind["']?[ \t]*:""", re.MULTILINE)
-_TOP_KIND = re.compile(r"^kind:", re.MULTILINE)
 _NUMBERED = re.compile(r"^ *[0-9]+(?:[.:|]?\t|[.:|]? |[.:|]?$)", re.MULTILINE)
 _HEREDOC = re.compile(
     r"^(?:\$ )?(?:cat|kubectl|oc|k|tee) [^\n]*<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)^\1[ \t]*$",
     re.MULTILINE | re.DOTALL,
 )
 _PROMPT = re.compile(
-    r"^(?:(?:[\w@.:~/\[\] -]{0,80}\$|%|❯|PS [^\n>]*>) \S|(?:kubectl|helm|kustomize) ).*",  # noqa: RUF001
-    re.MULTILINE,
+    r"\n(?:(?:(?:[\w\[(][\w@.:~/()\[\] -]{0,80}(?<!: ))?\$|%|\u276f|PS [^\n>]*>) \S"
+    r"|(?:kubectl|helm|kustomize) ).*"
 )
 _HELM_HEADER = re.compile(r"\A.*?^NAME: \S+\n.*?^(?:HOOKS|MANIFEST):$", re.MULTILINE | re.DOTALL)
 _HELM_REST = re.compile(r"^MANIFEST:$|^NOTES:$.*", re.MULTILINE | re.DOTALL)
@@ -71,7 +70,7 @@ def _line_numbers(text: str) -> str:
 def _shell(text: str) -> str:
     if "<<" in text:
         text = _HEREDOC.sub(r"---\n\2---", text)
-    return _PROMPT.sub("---", text)
+    return _PROMPT.sub("\n---", f"\n{text}")[1:]
 
 
 def _helm_report(text: str) -> str:
@@ -82,7 +81,7 @@ def _helm_report(text: str) -> str:
 
 
 def _margin(text: str) -> str:
-    if _TOP_KIND.search(text) or text.lstrip()[:1] in ("{", "[", "-"):
+    if "\nkind:" in text or text.lstrip()[:1] in ("{", "["):
         return text
     first = re.search(r"^([ \t]*)[^\s#]", text, re.MULTILINE)
     return re.sub(rf"(?m)^{first[1]}", "", text) if first and first[1] else text

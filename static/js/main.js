@@ -50,7 +50,7 @@ const connection = new Connection({
 $("cancel").addEventListener("click", () => cancel());
 
 if (canAct) {
-  const typed = debounce(() => edited("text"), () => (editor.text.length > 200_000 ? 500 : 60));
+  const typed = debounce(() => edited("text"), () => (editor.text.length > 200_000 ? 500 : 40));
   editor = new Editor(draft ?? boot.source, { changed: typed, pastedDump: (dump) => requests.importFiles([new Blob([dump])]) });
   const requests = new Requests({ editor, edited, working, frameNumber: () => (world.index > 0 ? world.index + 1 : "") });
   actions = new Actions(getWorld, requests, () => player.pause());
@@ -134,11 +134,14 @@ function adopt(next, { title, seed, build }) {
   status(null);
   $("seed").textContent = seed;
   if (!canAct) return;
-  $("title").textContent = text() === boot.source ? boot.title : `${title || "Untitled"} (draft)`;
+  $("title").textContent = text() === boot.source.replace(/\r\n?/g, "\n") ? boot.title : `${title || "Untitled"} (draft)`;
   const focused = document.activeElement.closest("#build") && document.activeElement.ariaLabel;
   $("build").inert = false;
   $("build").innerHTML = build; // rendered and escaped by the server
-  for (const icon of $("build").querySelectorAll("[data-workload]")) icon.dataset.colour = next.workloads.get(icon.dataset.workload)?.colour ?? 0;
+  for (const icon of $("build").querySelectorAll("[data-workload]")) {
+    const { colour = 0, badge = icon.textContent } = next.workloads.get(icon.dataset.workload) ?? {};
+    [icon.dataset.colour, icon.textContent] = [colour, badge];
+  }
   if (focused) [...$("build").querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
   htmx.process($("build"));
 }

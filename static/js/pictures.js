@@ -34,7 +34,7 @@ export function podCondition(world, pod) {
 export function podPicture(world, pod) {
   const [look, words] = podCondition(world, pod);
   const label = `${pod.name}: ${words}`;
-  const picture = el("button", { class: `pod ${look}`, title: label, "aria-label": label, "data-colour": pod.workload.colour }, pod.workload.name[0].toUpperCase());
+  const picture = el("button", { class: `pod ${look}`, title: label, "aria-label": label, "data-colour": pod.workload.colour }, pod.workload.badge);
   return Object.assign(picture, { pod });
 }
 

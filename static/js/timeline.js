@@ -93,7 +93,11 @@ export class Timeline {
 
     // Steps claim their room first; the consequences are named where some is left.
     const taken = [];
-    const consequences = world.frames.filter((frame, index) => MARKED[frame.topic] && !recurs(world.frames, index));
+    const named = new Set();
+    const consequences = world.frames.filter(({ step, topic }) => {
+      if (step) named.clear();
+      return MARKED[topic] && !named.has(topic) && named.add(topic);
+    });
     for (const frame of [...world.frames.filter((each) => each.step), ...consequences]) {
       const label = frame.step ?? MARKED[frame.topic];
       const wide = pen.measureText(label).width + unit;
@@ -113,8 +117,6 @@ export class Timeline {
     pen.fill();
   }
 }
-
-const recurs = (frames, index) => frames.slice(Math.max(index - 8, 0), index).some(({ topic }) => topic === frames[index].topic);
 
 function worstDip({ series }) {
   let [peak, dip] = [0, 0];

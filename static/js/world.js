@@ -16,6 +16,7 @@ export class World {
   changedNodes = new Set();
   // The pods' and nodes' states after the last frame received, whatever the playhead shows.
   #latest = new Map();
+  #initials = new Set();
 
   get frame() {
     return this.frames[this.index];
@@ -29,7 +30,11 @@ export class World {
     if (!this.workloads.has(key)) {
       const [kind, , name] = key.split("/");
       const colour = this.workloads.size % COLOURS;
-      this.workloads.set(key, { key, kind, name, colour, serving: 0, desired: null, last: 0, most: 0, series: [] });
+      // One letter if that is free; else the last word's too, or the second letter.
+      const second = name.includes("-") ? name.split("-").at(-1)[0] : (name[1] ?? "");
+      const badge = name[0].toUpperCase() + (this.#initials.has(name[0]) ? second : "");
+      this.#initials.add(name[0]);
+      this.workloads.set(key, { key, kind, name, badge, colour, serving: 0, desired: null, last: 0, most: 0, series: [] });
     }
     return this.workloads.get(key);
   }

@@ -19,7 +19,10 @@ def test_a_run_opens_with_the_cluster_and_tells_each_placement():
         == "The cluster has 6 nodes in 3 zones. It starts with 6 pods waiting for the scheduler."
     )
     assert all(" goes to worker-" in each for each in sentences[1:7])
-    assert sentences[7:] == ["6 web pods are Ready, and serve.", "The cluster is at rest."]
+    assert sentences[7:] == [
+        "6 web pods are Ready, and serve.",
+        "The cluster is at rest. 6 pods are serving.",
+    ]
 
 
 def test_a_pass_that_evicts_nothing_says_why():
@@ -40,6 +43,13 @@ def test_the_ending_names_what_is_stuck():
     assert (
         "The drain of worker-zone-a-1 is stuck"
         in told(source, "{at: 1m, drain: {zone: zone-a}}")[-1]
+    )
+
+
+def test_the_ending_says_how_the_pods_stand():
+    assert told(HARD, "{at: 1m, fail: {zone: zone-a}}")[-1] == (
+        "The cluster is at rest. 4 pods are serving; 2 are Pending (web); "
+        "2 are still Terminating (web)."
     )
 
 

@@ -28,7 +28,8 @@ def report(name, times):
 
 
 def key(name):
-    return f"document.body.dispatchEvent(new KeyboardEvent('keydown', {{key: '{name}', bubbles: true}}))"
+    event = f"new KeyboardEvent('keydown', {{key: '{name}', bubbles: true}})"
+    return f"document.body.dispatchEvent({event})"
 
 
 def settle(page):

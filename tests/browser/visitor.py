@@ -60,12 +60,12 @@ class Visitor:
             self.press("Step forward")
         raise AssertionError(f"no step says {words!r}")
 
-    def pods_by_group(self, look="serving", name=""):
+    def pods_by_group(self, look="serving"):
         return self.page.evaluate(
-            """([look, name]) => Object.fromEntries([...document.querySelectorAll('.group')].map(
+            """look => Object.fromEntries([...document.querySelectorAll('.group')].map(
                 group => [group.dataset.group,
-                          [...group.querySelectorAll(`.pod.${look}`)].filter(pod => pod.title.startsWith(name)).length]))""",
-            [look, name],
+                          [...group.querySelectorAll(`.pod.${look}`)].length]))""",
+            look,
         )
 
     def fill(self, button="Add", **fields):

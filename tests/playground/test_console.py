@@ -28,7 +28,8 @@ def test_it_shows_what_the_control_plane_believes_which_lags_the_failure():
 
 def test_selectors_columns_and_sorting():
     found = rows(
-        r"k get po -l 'app in (db)' -o custom-columns=A:.metadata.labels.app,N:.spec.nodeName --sort-by=.spec.nodeName"
+        r"k get po -l 'app in (db)' -o custom-columns=A:.metadata.labels.app,N:.spec.nodeName"
+        " --sort-by=.spec.nodeName"
     )
     assert found[0] == ["A", "N"]
     assert [(app, node[:13]) for app, node in found[1:]] == [

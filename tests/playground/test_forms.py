@@ -32,7 +32,7 @@ def links(source):
 
 @pytest.fixture
 def edit(client):
-    """Opens the form behind a link and sends it back as a browser would, with some fields changed."""
+    """Opens the form behind a link, and sends it back with some fields changed."""
 
     def send(source, link, intent="save", **changes):
         link = (

@@ -39,7 +39,8 @@ class Socket(ApplicationCommunicator):
 
 @pytest.fixture
 async def socket():
-    assert await (socket := Socket()).connect()
+    socket = Socket()
+    assert await socket.connect()
     yield socket
     await socket.send_input({"type": "websocket.disconnect", "code": 1000})
     await socket.wait(5)
