@@ -74,7 +74,7 @@ def _node_state(event: NodeEvent) -> Json:
     node = event.node
     return {
         "zone": node.zone,
-        "labels": getattr(node, "labels", {}),
+        "labels": node.labels,
         "ready": node.ready,
         "reporting": node.reporting,
         "cordoned": node.cordoned,

@@ -6,6 +6,11 @@ from scheduler_core.scheduler.explanation import Explanation, with_lines
 from scheduler_core.simulation.run import Run
 
 
+def start(scenario: Scenario, seed: int | None = None, until: float | None = None) -> Run:
+    """The run of any scenario, before anything has happened."""
+    return Run(scenario, seed, until)
+
+
 def play_to(run: Run, event: int) -> list[Event]:
     """Play until that many events have come. Returns those that came beyond."""
     log = run.cluster.log

@@ -88,6 +88,7 @@ class PodEvent(NamedTuple):
 class NodeView(NamedTuple):
     name: str
     zone: str | None
+    labels: Mapping[str, str]
     ready: bool
     reporting: bool
     cordoned: bool

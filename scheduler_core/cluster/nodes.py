@@ -68,6 +68,7 @@ class NodeState:
         return NodeView(
             self.name,
             self.zone,
+            self.labels,
             self.ready,
             self.reporting,
             self.cordoned,

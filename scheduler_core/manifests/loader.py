@@ -84,6 +84,7 @@ def _in_text_order(problems: list[Problem]) -> list[Problem]:
 
 class _Assembly:
     def __init__(self, text: str, repairs: list[Problem]) -> None:
+        self.text = text
         self.documents = split(text)
         self.entries: list[Entry] = []
         self.steps: list[Step] = []
@@ -160,6 +161,7 @@ class _Assembly:
             policy=policy,
             epoch=_epoch(self.entries),
             warnings=tuple(_in_text_order(self.syntax_warnings + located(self.documents, notes))),
+            text=self.text,
             documents=self.documents,
         )
 

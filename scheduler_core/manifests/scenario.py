@@ -26,6 +26,8 @@ class Scenario:
     epoch: float
     """The Unix time of the run's time 0."""
     warnings: tuple[Problem, ...]
+    text: str
+    """Tidied, with its lines where they were."""
     documents: Sequence[Document]
 
     def lines_of(self, origins: Iterable[Origin]) -> dict[Origin, int]:

@@ -37,4 +37,5 @@ class Settings(Model):
     node_groups: tuple[NodeGroup, ...] = ()
     pod_startup: Duration = 5
     descheduler: DeschedulerMode = DeschedulerMode()
+    out_of_service_after: Duration | None = None
     until: Duration | None = None

@@ -10,6 +10,7 @@ from scheduler_core.cluster.pods import ClaimUse
 from scheduler_core.cluster.state import Cluster, NodeChange
 from scheduler_core.controllers.adoption import Adoption, WrittenPods
 from scheduler_core.controllers.drain import Drain
+from scheduler_core.controllers.fencing import Fencing
 from scheduler_core.controllers.kubelet import Kubelets
 from scheduler_core.controllers.manager import Workloads
 from scheduler_core.controllers.node_lifecycle import NodeLifecycle, is_eviction_taint
@@ -48,6 +49,8 @@ class ControlPlane:
         Kubelets(cluster, settings.pod_startup)
         for watcher in (NodeLifecycle, TaintEviction, PodGarbageCollector, VolumeController):
             watcher(cluster)
+        if settings.out_of_service_after is not None:
+            Fencing(cluster, settings.out_of_service_after)
         self.notes: list[Note] = []
         self.pods_written = 0
         self._as_given = as_given

@@ -1,6 +1,6 @@
 // The picture: groups hold nodes, and nodes hold pods. Only changed nodes are drawn again.
 
-import { $, clock, count, el, isCalm } from "./dom.js";
+import { clock, count, el, isCalm } from "./dom.js";
 import { nodeCard, nodeHealth, nodeTile, podPicture, podPictures } from "./pictures.js";
 
 const ZONE = "topology.kubernetes.io/zone";
@@ -16,15 +16,20 @@ export class Stage {
   #layout = "";
   #flights = [];
 
-  constructor({ canAct, select }) {
-    Object.assign(this, { canAct });
-    $("stage").addEventListener("click", ({ target }) => {
+  // Compare gives each of its two stages a shadow root.
+  constructor({ canAct, select, root = document }) {
+    Object.assign(this, { canAct, root });
+    this.#part("stage").addEventListener("click", ({ target }) => {
       const pod = target.closest(".pod")?.pod;
       if (pod) select(pod);
       else if (target.dataset.select) select(target.closest(".node, .tile").node);
     });
-    $("group-by").addEventListener("change", () => this.render(this.#world));
-    $("search").addEventListener("input", () => this.render(this.#world));
+    this.#part("group-by").addEventListener("change", () => this.render(this.#world));
+    this.#part("search").addEventListener("input", () => this.render(this.#world));
+  }
+
+  #part(id) {
+    return this.root.getElementById(id);
   }
 
   get #isDense() {
@@ -39,27 +44,27 @@ export class Stage {
     const moves = speed && !isCalm() ? this.#startingPoints(world.frame) : [];
     const isNew = world !== this.#world;
     this.#world = world;
-    if (isNew || $("group-by").length !== world.labelKeys.size + !world.labelKeys.has(ZONE)) this.#offerGroupings();
+    if (isNew || this.#part("group-by").length !== world.labelKeys.size + !world.labelKeys.has(ZONE)) this.#offerGroupings();
     this.#drawNodes(isNew);
     this.#drawCaption();
-    $("pending").replaceChildren(...podPictures(world, world.pending, 40));
+    this.#part("pending").replaceChildren(...podPictures(world, world.pending, 40));
     this.#drawSearch();
     this.#mark();
     this.#animate(moves, speed);
     if (focused && !document.activeElement.closest("#stage")) {
-      [...$("stage").querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
+      [...this.#part("stage").querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
     }
   }
 
   #offerGroupings() {
-    const [select, keys] = [$("group-by"), [...new Set([ZONE, ...this.#world.labelKeys])]];
+    const [select, keys] = [this.#part("group-by"), [...new Set([ZONE, ...this.#world.labelKeys])]];
     const chosen = keys.includes(select.value) ? select.value : ZONE;
     select.replaceChildren(...keys.map((key) => el("option", { value: key }, key === ZONE ? "zone" : key)));
     select.value = chosen;
   }
 
   #drawNodes(isNew) {
-    const [world, key] = [this.#world, $("group-by").value];
+    const [world, key] = [this.#world, this.#part("group-by").value];
     const groups = new Map();
     for (const node of world.nodes.values()) {
       if (!node.state && !node.pods.size) continue;
@@ -82,8 +87,8 @@ export class Stage {
         const element = el("section.group", { "data-group": name }, el("header"), el("div.nodes", {}, ...nodes.map(draw)));
         return Object.assign(element, { group: { name, nodes, target, isZone: key === ZONE } });
       });
-      $("groups").classList.toggle("dense", this.#isDense);
-      $("groups").replaceChildren(...this.#groups);
+      this.#part("groups").classList.toggle("dense", this.#isDense);
+      this.#part("groups").replaceChildren(...this.#groups);
     } else {
       for (const node of world.changedNodes) this.#pictures.get(node)?.replaceWith(draw(node));
     }
@@ -121,32 +126,32 @@ export class Stage {
 
   #drawCaption() {
     const { frame, workloads } = this.#world;
-    $("caption-time").textContent = clock(frame.time);
-    $("headline").textContent = frame.headline;
-    $("caption-text").textContent = frame.text;
+    this.#part("caption-time").textContent = clock(frame.time);
+    this.#part("headline").textContent = frame.headline;
+    this.#part("caption-text").textContent = frame.text;
     let rows = [...workloads.values()].filter(({ desired }) => desired !== null);
     if (rows.length > 4) {
       const total = (field) => rows.reduce((sum, row) => sum + row[field], 0);
       rows = [{ name: count(rows.length, "workload"), serving: total("serving"), desired: total("desired") }];
     }
     const figures = rows.map(({ name, serving, desired }) => el("span", {}, ` ${name} `, el("b", { class: serving < desired ? "short" : "" }, `${serving}/${desired}`)));
-    $("serving").replaceChildren(rows.length ? "Serving:" : "", ...figures);
+    this.#part("serving").replaceChildren(rows.length ? "Serving:" : "", ...figures);
   }
 
   #drawSearch() {
-    const [world, wanted] = [this.#world, $("search").value.trim().toLowerCase()];
+    const [world, wanted] = [this.#world, this.#part("search").value.trim().toLowerCase()];
     const hit = (name) => wanted !== "" && name.toLowerCase().includes(wanted);
     const pods = wanted ? world.pods.filter((pod) => pod.state && hit(`${pod.namespace}/${pod.name}`)) : [];
     const hosts = new Set(pods.map((pod) => pod.state.node));
     for (const [node, picture] of this.#pictures) picture.classList.toggle("missed", wanted !== "" && !hit(node.name) && !hosts.has(node.name));
     const nodes = [...this.#pictures.keys()].filter((node) => hit(node.name)).length;
-    $("found").hidden = !wanted;
-    $("found").replaceChildren(el("span", {}, `${count(nodes, "node")} and ${count(pods.length, "pod")} match`), ...pods.slice(0, MOST_FOUND).map((pod) => podPicture(world, pod)));
+    this.#part("found").hidden = !wanted;
+    this.#part("found").replaceChildren(el("span", {}, `${count(nodes, "node")} and ${count(pods.length, "pod")} match`), ...pods.slice(0, MOST_FOUND).map((pod) => podPicture(world, pod)));
 
     const node = this.selected?.pods ? this.selected : world.nodes.get(this.selected?.state?.node);
     const isDrilled = this.#isDense && Boolean(node?.lastKnown);
-    $("drilled").hidden = !isDrilled;
-    $("drilled").replaceChildren(...(isDrilled ? [nodeCard(world, node, this.canAct)] : []));
+    this.#part("drilled").hidden = !isDrilled;
+    this.#part("drilled").replaceChildren(...(isDrilled ? [nodeCard(world, node, this.canAct)] : []));
     for (const [each, picture] of this.#pictures) picture.classList.toggle("selected", each === node && (this.#isDense || node === this.selected));
   }
 
@@ -157,7 +162,7 @@ export class Stage {
   #mark() {
     const { events, verdicts = {}, topic } = this.#world.frame;
     const involved = new Set(["opening", "started"].includes(topic) ? [] : events.map((event) => event.pod));
-    for (const picture of $("stage").querySelectorAll("button.pod")) {
+    for (const picture of this.#part("stage").querySelectorAll("button.pod")) {
       picture.classList.toggle("involved", involved.has(picture.pod));
       picture.classList.toggle("selected", picture.pod === this.selected);
     }
@@ -169,12 +174,12 @@ export class Stage {
   }
 
   #pictureOf(pod) {
-    return [...$("stage").querySelectorAll("#pending .pod, #groups .pod")].find((picture) => picture.pod === pod);
+    return [...this.#part("stage").querySelectorAll("#pending .pod, #groups .pod")].find((picture) => picture.pod === pod);
   }
 
   #startingPoints({ events }) {
     const placed = events.filter((event) => event.reason === "Scheduled").slice(0, 30);
-    return placed.map(({ pod }) => [pod, (this.#pictureOf(pod) ?? $("pending")).getBoundingClientRect()]);
+    return placed.map(({ pod }) => [pod, (this.#pictureOf(pod) ?? this.#part("pending")).getBoundingClientRect()]);
   }
 
   // A decision in three parts: the rejected nodes dim, the others show their scores, the pod flies.
@@ -184,7 +189,7 @@ export class Stage {
       const timing = { delay: start / speed, duration: length / speed, fill: "backwards", easing: "ease-in-out" };
       this.#flights.push(element.animate(keyframes, timing));
     };
-    const verdicts = [...$("groups").querySelectorAll('.node:not([data-verdict=""]) .verdict')];
+    const verdicts = [...this.#part("groups").querySelectorAll('.node:not([data-verdict=""]) .verdict')];
     for (const verdict of verdicts) {
       play(verdict, { opacity: [0, 1] }, verdict.parentElement.dataset.verdict === "rejected" ? 0 : 220, 200);
     }
@@ -195,7 +200,7 @@ export class Stage {
       const start = `translate(${from.x - to.x}px, ${from.y - to.y}px)`;
       play(picture, { transform: [start, "none"], zIndex: [5, 5] }, verdicts.length ? 480 : 0, 520);
     }
-    for (const picture of $("stage").querySelectorAll(".pod.involved:is(.leaving, .dead)")) {
+    for (const picture of this.#part("stage").querySelectorAll(".pod.involved:is(.leaving, .dead)")) {
       play(picture, { transform: ["none", "scale(1.35) rotate(-8deg)", "none"] }, 0, 500);
     }
   }

@@ -88,3 +88,11 @@ def test_deleting_a_claim_and_its_pod_moves_both():
 def test_one_that_is_made_again_waits_for_the_old_pods_name():
     run = play(stateful_set(), steps=[at(60, delete=DB), at(70, apply=[stateful_set()])])
     assert (run.times("SuccessfulCreate"), run.serving(), run.warnings) == ([0, 90], 1, [])
+
+
+def test_a_node_health_check_frees_the_pod_of_a_dead_node():
+    steps = [at(60, fail={"zone": "zone-a"}), at(600, recover={"zone": "zone-a"})]
+    run = play(stateful_set(pod=preferring("a")), zones="ab", steps=steps, outOfServiceAfter="2m")
+    # Missed after 50 s, marked 120 s later, and collected 10 s after that.
+    assert (run.times("SuccessfulCreate"), run.zones()) == ([0, 240], {"b": 1})
+    assert all(node["taints"] == [] for node in run.result["nodes"])
