@@ -58,6 +58,7 @@ class DeploymentController(Controller[Deployment]):
         self.sets: list[ReplicaSetController] = []
         """The oldest first."""
         self.by_digest: dict[str, ReplicaSetController] = {}
+        self._stems_used: list[str] = []
         self._surge, self._unavailable = _bounds_of(workload.spec)
         self._sized_for: tuple[int, int] | None = None
         """The replicas, and the most pods, at the last sync."""
@@ -141,7 +142,9 @@ class DeploymentController(Controller[Deployment]):
         if new := self.new:
             return new
         spec, template = self.object.spec, self.object.spec.template
-        suffix = chance.spell(chance.draw(template.digest))
+        namesakes = self._stems_used.count(template.stem)
+        self._stems_used.append(template.stem)
+        suffix = chance.spell(chance.draw(template.stem) + namesakes)
         stamp = {POD_TEMPLATE_HASH: suffix}
         labels = FrozenMap(template.metadata.labels | stamp)
         replica_set = ReplicaSet(

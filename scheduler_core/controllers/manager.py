@@ -77,7 +77,7 @@ class Workloads(Watcher):
 
     def restart(self, ref: Ref) -> None:
         template = self.controllers[ref].object.spec.template
-        digest = f"{chance.draw(template.digest, self.cluster.clock.now):016x}"
+        digest = f"{chance.draw(template.stem, self.cluster.clock.now):016x}"
         self._edit(ref, template=replace(template, digest=digest))
 
     def object_changed(self, ref: Ref) -> None:

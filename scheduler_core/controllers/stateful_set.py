@@ -73,7 +73,7 @@ class StatefulSetController(Controller[StatefulSet]):
         identity = {
             "statefulset.kubernetes.io/pod-name": name,
             "apps.kubernetes.io/pod-index": str(ordinal),
-            "controller-revision-hash": f"{self.ref.name}-{template.digest[:10]}",
+            "controller-revision-hash": f"{self.ref.name}-{template.digest[-10:]}",
         }
         volumes = {each.name: each for each in (*template.spec.volumes, *self._claim_volumes(name))}
         metadata = replace(template.metadata, labels=FrozenMap(template.metadata.labels | identity))

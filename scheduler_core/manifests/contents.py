@@ -64,6 +64,18 @@ def _label(path: Path) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:]
 
 
+def _hashed(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _without_env(pod_spec: Raw) -> Raw:
+    return pod_spec | {
+        group: [{k: v for k, v in mapping(each).items() if k != "env"} for each in containers]
+        for group in ("containers", "initContainers")
+        if isinstance(containers := pod_spec.get(group), list)
+    }
+
+
 def _with_digest(holder: Raw) -> Raw:
     spec = mapping(holder.get("spec"))
     template = mapping(spec.get("template"))
@@ -72,7 +84,9 @@ def _with_digest(holder: Raw) -> Raw:
     metadata = mapping(template.get("metadata"))
     labels = {k: v for k, v in mapping(metadata.get("labels")).items() if k != POD_TEMPLATE_HASH}
     written = [labels, metadata.get("annotations") or {}, template.get("spec")]
-    digest = hashlib.sha256(json.dumps(written, sort_keys=True).encode()).hexdigest()[:16]
+    digest = _hashed(written)
+    if (pod_spec := _without_env(mapping(template.get("spec")))) != template.get("spec"):
+        digest = f"{_hashed([*written[:2], pod_spec])}+{digest}"
     return {**holder, "spec": {**spec, "template": {**template, "digest": digest}}}
 
 

@@ -75,6 +75,11 @@ class PodTemplate(Model):
     digest: str = ""
     """Of the template as written: a change to any field, modelled or not, starts a rollout."""
 
+    @property
+    def stem(self) -> str:
+        """The part of the digest that names pods. It leaves env out, which sharing scrubs."""
+        return self.digest.partition("+")[0]
+
     @model_validator(mode="after")
     def _has_valid_timing(self) -> Self:
         Timing.of(self.metadata.annotations)
