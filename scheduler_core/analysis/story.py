@@ -47,10 +47,8 @@ class Story:
     def next_beats(self) -> list[Beat]:
         """Play on for a little, and return the beats that this completes."""
         run, scheduler = self.run, self.run.plane.scheduler
-        cluster = run.cluster
-        is_small = len(cluster.nodes) <= EXPLAINED_NODES and len(cluster.pods) <= EXPLAINED_PODS
-        scheduler.explained = _ALL_EVENTS if is_small else range(0)
-        if not cluster.log.events:
+        scheduler.explained = _ALL_EVENTS if self._is_small() else range(0)
+        if not run.cluster.log.events:
             run.advance(1)
         beats = []
         for event in run.take_events():
@@ -61,10 +59,15 @@ class Story:
         if run.ending:
             self.is_over = True
             stuck = [f"{each.message}." for each in run.stuck()[:2]]
-            text = " ".join([outcome(cluster.pods.values()), *stuck]).strip()
+            pods = (pod for plane in run.planes for pod in plane.cluster.pods.values())
+            text = " ".join([outcome(pods), *stuck]).strip()
             sentence = Sentence(f"{run.ending.message}.", text)
             beats += [self._open, Beat(run.time, self._told, Topic.ENDING, ending=sentence)]
         return beats
+
+    def _is_small(self) -> bool:
+        cluster = self.run.cluster
+        return len(cluster.nodes) <= EXPLAINED_NODES and len(cluster.pods) <= EXPLAINED_PODS
 
     def _add(self, event: Event, explanation: Explanation | None) -> Beat | None:
         beat, topic, finished = self._open, topic_of(event), None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from scheduler_core.cluster.fleet_views import FleetView
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.taints import Taint
 
@@ -59,6 +60,26 @@ class Reason(StrEnum):
     STEP = "Step"
     EXPECTATION_MET = "ExpectationMet"
     EXPECTATION_FAILED = "ExpectationFailed"
+
+    SHIP_ORDERED = "ShipOrdered"
+    SHIP_READY = "ShipReady"
+    SHIP_DOWN = "ShipDown"
+    SHIP_LOST = "ShipLost"
+    SHIP_BACK = "ShipBack"
+    SHIP_UPDATED = "ShipUpdated"
+    SHIP_DELETED = "ShipDeleted"
+    SQUEEZED = "Squeezed"
+    NOT_SQUEEZED = "NotSqueezed"
+    SHIP_PICKED = "ShipPicked"
+    NO_SHIP = "FailedPick"
+    APP_DEPLOYED = "AppDeployed"
+    APP_UPDATED = "AppUpdated"
+    MOVE_STARTED = "MoveStarted"
+    DNS_SWITCHED = "DNSSwitched"
+    MOVE_DONE = "MoveCompleted"
+    MOVE_GIVEN_UP = "MoveAbandoned"
+    APP_EVICTED = "AppEvicted"
+    APP_DELETED = "AppDeleted"
 
 
 class Status(StrEnum):
@@ -123,6 +144,7 @@ class Notice(NamedTuple):
     subject: Ref
     message: str
     details: tuple[str, ...] = ()
+    state: FleetView | None = None
 
 
 Event = PodEvent | NodeEvent | WorkloadEvent | Notice

@@ -12,6 +12,12 @@ from scheduler_core.objects.selectors import LabelSelector
 T = TypeVar("T", bound=ApiObject)
 
 
+def _file(index: SelectorIndex[Service], service: Service) -> None:
+    if service.spec.selector:
+        selector = LabelSelector(match_labels=service.spec.selector)
+        index.add(Scope(selector, (service.namespace,)), service)
+
+
 class ObjectStore:
     def __init__(self) -> None:
         self.version = 0
@@ -23,8 +29,13 @@ class ObjectStore:
             self.put(each)
 
     def put(self, new: ApiObject) -> None:
-        self._by_kind[type(new).__name__][new.namespace, new.name] = new
+        found = self._by_kind[type(new).__name__]
+        index = None if (new.namespace, new.name) in found else self._services
+        found[new.namespace, new.name] = new
         self._changed(type(new).__name__)
+        if index and isinstance(new, Service):  # one more needs no new index
+            self._services = index
+            _file(index, new)
 
     def discard(self, ref: Ref) -> ApiObject | None:
         self._changed(ref.kind)
@@ -51,9 +62,7 @@ class ObjectStore:
         if self._services is None:
             self._services = SelectorIndex()
             for each in self.all(Service):
-                if each.spec.selector:
-                    selector = LabelSelector(match_labels=each.spec.selector)
-                    self._services.add(Scope(selector, (each.namespace,)), each)
+                _file(self._services, each)
         near = self._services.candidates(namespace, labels)
         return [
             each

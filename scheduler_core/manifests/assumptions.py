@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from scheduler_core.manifests.problems import Note
 from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.fleet import brings_ships
 from scheduler_core.objects.labels import HOSTNAME, ZONE
 from scheduler_core.objects.meta import ApiObject, Metadata, Ref
 from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, DEFAULT_NODE_GROUP, Node, NodeStatus
@@ -121,7 +122,7 @@ class Context:
                     origin, f"nodes with no allocatable {names} get it from: {_DEFAULT_SIZE}"
                 )
         provisioned = any(isinstance(step.action, AddNodes) for step in self._steps)
-        if not self._all(Node) and not provisioned:
+        if not self._all(Node) and not provisioned and not brings_ships(self.entries):
             for node in DEFAULT_NODE_GROUP.nodes():
                 self._assume(node)
             self._note(

@@ -11,6 +11,7 @@ from scheduler_core.manifests.fields import HOMES, Faults, adapter, closest, rea
 from scheduler_core.manifests.old_versions import Raw, mapping, with_selector
 from scheduler_core.manifests.problems import InputError, Problem
 from scheduler_core.objects.base import Model, Origin, Path
+from scheduler_core.objects.fleet import FLEET_KINDS, GROUP
 from scheduler_core.objects.kinds import KINDS
 from scheduler_core.objects.labels import POD_TEMPLATE_HASH
 from scheduler_core.objects.meta import ApiObject
@@ -119,7 +120,11 @@ class _Reader:
         in_step = into is not self.contents.entries
         if kind.endswith("List") and "items" in raw:
             self.read(raw["items"] or [], (*path, "items"), into, kind.removesuffix("List"))
-        elif kind in KINDS and _BUILT_IN_GROUP.fullmatch(self._group(raw)):
+        elif KINDS.get(kind) in FLEET_KINDS and self._group(raw) not in ("", GROUP):
+            self.contents.other_kinds.append(kind)  # other projects have an App too
+        elif KINDS.get(kind) in FLEET_KINDS or (
+            kind in KINDS and _BUILT_IN_GROUP.fullmatch(self._group(raw))
+        ):
             if found := self._object({**raw, "kind": kind}, path):
                 into.append(Entry(found, Origin(0, path)))
         elif in_step and kind in (*_CONFIGS, "Scenario"):

@@ -8,6 +8,7 @@ from scheduler_core.manifests import limits
 from scheduler_core.manifests.assumptions import Context
 from scheduler_core.manifests.contents import Contents, read_contents
 from scheduler_core.manifests.documents import located, split
+from scheduler_core.manifests.fleet_checks import FleetChecks
 from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import InputError, Note, Problem
 from scheduler_core.manifests.scenario import Scenario
@@ -144,7 +145,10 @@ class _Assembly:
         self._stop_at_errors()
         if not (self.entries or self.singletons or self.other_kinds):
             raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
-        self.errors += limits.reference_faults(self.entries, self.steps)
+        fleet = FleetChecks(self.entries, self.steps, has_groups=bool(groups))
+        self.errors += fleet.faults()
+        self._stop_at_errors()
+        self.errors += limits.reference_faults(self.entries, fleet.other_steps())
         self._stop_at_errors()
 
         nodes = [Entry(node, at) for group, at in groups for node in group.nodes()]

@@ -1,6 +1,6 @@
 """The kinds that are read, by name."""
 
-from scheduler_core.objects import nodes, pods, policies, storage, workloads
+from scheduler_core.objects import fleet, nodes, pods, policies, storage, workloads
 from scheduler_core.objects.meta import DEFAULT_NAMESPACE, ApiObject, Ref
 
 KINDS: dict[str, type[ApiObject]] = {
@@ -25,6 +25,7 @@ KINDS: dict[str, type[ApiObject]] = {
         storage.PersistentVolume,
         storage.PersistentVolumeClaim,
         storage.CSINode,
+        *fleet.FLEET_KINDS,
     )
 }
 _BY_LOWER_CASE = {name.lower(): kind for name, kind in KINDS.items()}

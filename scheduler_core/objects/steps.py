@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import PlainValidator, model_validator
 
 from scheduler_core.objects.base import Count, FieldError, FrozenMap, Model, Origin, model
+from scheduler_core.objects.fleet import AppText
 from scheduler_core.objects.kinds import parse_ref
 from scheduler_core.objects.labels import NO_LABELS, LabelKey, Labels, LabelValue, Name
 from scheduler_core.objects.meta import ApiObject, Ref
@@ -33,17 +34,21 @@ class OnNodes(Action):
     node: str | None = None
     zone: str | None = None
     selector: Labels | None = None
+    ship: Name | None = None
+    """In a fleet: alone, all its nodes; beside another target, only its nodes among those."""
 
     @model_validator(mode="after")
     def _has_one_target(self) -> Self:
-        if [self.node, self.zone, self.selector].count(None) != 2:
+        given = 3 - [self.node, self.zone, self.selector].count(None)
+        if given > 1 or not (given or self.ship):
             raise ValueError("needs exactly one of node, zone and selector")
         return self
 
     @property
     def target(self) -> str:
         labels = ", ".join(f"{key}={value}" for key, value in (self.selector or {}).items())
-        return self.node or self.zone or (f"the nodes with {labels}" if labels else "every node")
+        place = self.node or self.zone or (labels and f"the nodes with {labels}")
+        return " of ".join(filter(None, (place, self.ship))) or "every node"
 
 
 @model
@@ -109,6 +114,7 @@ class AddNodes(Action):
     allocatable: ResourceList = NO_RESOURCES
     labels: Labels = NO_LABELS
     taints: tuple[Taint, ...] | None = None
+    ship: Name | None = None
 
     def added_to(self, group: NodeGroup) -> NodeGroup:
         return NodeGroup(
@@ -132,7 +138,7 @@ class Delete(Action):
 
 
 def _check_kind(workload: Ref, *kinds: str) -> None:
-    if workload.kind not in kinds:
+    if workload.kind not in (*kinds, "App"):
         raise FieldError(f"must be one of {', '.join(kinds)}, not a {workload.kind}", "workload")
 
 
@@ -161,13 +167,29 @@ class Restart(Action):
 
 @model
 class Deschedule(Action):
-    pass
+    ship: Name | None = None
 
 
 @model
 class Expect(Action):
     workload: RefText
     ready: Count
+
+
+@model
+class Move(Action):
+    app: AppText
+    to: Name | None = None
+
+
+@model
+class Evict(Action):
+    app: AppText
+
+
+@model
+class Squeeze(Action):
+    ship: Name | None = None
 
 
 ACTIONS: dict[str, type[Action]] = {
@@ -188,6 +210,9 @@ ACTIONS: dict[str, type[Action]] = {
     "restart": Restart,
     "deschedule": Deschedule,
     "expect": Expect,
+    "move": Move,
+    "evict": Evict,
+    "squeeze": Squeeze,
 }
 
 

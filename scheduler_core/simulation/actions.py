@@ -216,6 +216,16 @@ def _deschedule(plane: ControlPlane, action: steps.Deschedule) -> None:
     plane.descheduler.run()
 
 
+def _needs_a_fleet(plane: ControlPlane, action: steps.Action) -> None:
+    """A fleet's run plays these itself."""
+    raise NoEffectError("there is no fleet")
+
+
+_plays(steps.Move, lambda a: f"Move {a.app.name}{f' to {a.to}' if a.to else ''}")(_needs_a_fleet)
+_plays(steps.Evict, lambda action: f"Evict {action.app.name}")(_needs_a_fleet)
+_plays(steps.Squeeze, lambda action: f"Squeeze {action.ship or 'the fleet'}")(_needs_a_fleet)
+
+
 @_plays(steps.Expect, lambda action: f"Expect {action.ready} of {action.workload.name} serving")
 def _expect(plane: ControlPlane, action: steps.Expect) -> None:
     ref = action.workload

@@ -37,9 +37,16 @@ class ControlPlane:
     With `as_given`, the clock is never to run, and every written pod is there from the start.
     """
 
-    def __init__(self, scenario: Scenario, seed: int, *, as_given: bool = False) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        *,
+        as_given: bool = False,
+        cluster: Cluster | None = None,
+    ) -> None:
         settings = scenario.settings
-        cluster = self.cluster = Cluster(seed, scenario.epoch)
+        cluster = self.cluster = cluster or Cluster(seed, scenario.epoch)
         cluster.budgets.trusts_status = as_given
         self.node_groups = {group.name: group for group in settings.node_groups}
         self.drains: list[Drain] = []

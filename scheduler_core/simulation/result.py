@@ -32,7 +32,8 @@ class Result:
                         {"key": t.key, "value": t.value, "effect": t.effect} for t in node.taints
                     ],
                 }
-                for node in run.cluster.nodes
+                for plane in run.planes
+                for node in plane.cluster.nodes
             ],
             "pods": [
                 {
@@ -44,7 +45,8 @@ class Result:
                     "ready": pod.serving,
                     "message": pod.message,
                 }
-                for pod in run.cluster.pods.values()
+                for plane in run.planes
+                for pod in plane.cluster.pods.values()
             ],
             "events": [_event_dict(event) for event in run.cluster.log.events],
             "warnings": [

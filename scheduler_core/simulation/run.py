@@ -13,7 +13,7 @@ from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import Note
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.steps import Expect, Step
+from scheduler_core.objects.steps import Action, Expect, Step
 from scheduler_core.objects.times import format_duration
 from scheduler_core.simulation.actions import PLAYS, ExpectationError, NoEffectError, title_of
 from scheduler_core.simulation.control_plane import ControlPlane
@@ -42,7 +42,7 @@ class Run:
         self.seed = scenario.settings.seed if seed is None else seed
         self.until = scenario.settings.until if until is None else until
         with collection_paused():
-            self.plane = ControlPlane(scenario, self.seed)
+            self.plane = self._start(scenario)
         self.cluster = self.plane.cluster
         self.notes = self.plane.notes
         self.failed_expectations: list[Note] = []
@@ -58,6 +58,14 @@ class Run:
         self._recent: list[Event] = []
         for step in scenario.steps:
             self.add_step(step)
+
+    def _start(self, scenario: Scenario) -> ControlPlane:
+        return ControlPlane(scenario, self.seed)
+
+    @property
+    def planes(self) -> list[ControlPlane]:
+        """One for each cluster. A fleet's all share the clock and the log of `cluster`."""
+        return [self.plane]
 
     def snapshot(self) -> bytes:
         with collection_paused():
@@ -85,11 +93,14 @@ class Run:
         for recurrence in self.cluster.recurrences:
             recurrence.restless_rounds = 0
         try:
-            PLAYS[type(step.action)].perform(self.plane, step.action)
+            self._perform(step.action)
         except NoEffectError as error:
             self.notes.append(Note(step.origin, f"this step does nothing: {error}"))
         except ExpectationError as error:
             self.failed_expectations.append(Note(step.origin, str(error)))
+
+    def _perform(self, action: Action) -> None:
+        PLAYS[type(action)].perform(self.plane, action)
 
     def take_events(self) -> list[Event]:
         self._recent = self._recent_events()
@@ -108,7 +119,8 @@ class Run:
                 timer = clock.peek()
                 if timer is None or timer.time > clock.now:
                     self._end_if_over(timer)
-                    self._events_before_now, self._pods_before_now = count, len(self.cluster.pods)
+                    self._events_before_now = count
+                    self._pods_before_now = sum([len(each.cluster.pods) for each in self.planes])
                 if timer and not self.ending:
                     clock.fire(timer)
                     if count != (count := len(log)):
@@ -131,11 +143,17 @@ class Run:
     def _end_if_too_long(self, count: int) -> None:
         at_once = count - self._events_before_now
         if self._limit_passed(count, at_once):  # the size is worked out only when it matters
-            asked = sum(each.most_desired for each in self.plane.workloads.controllers.values())
-            size = len(self.cluster.used_names) + self.plane.pods_written + asked
-            self._size = max(self._size, size)
+            self._size = max(self._size, self._size_now())
             if limit := self._limit_passed(count, at_once):
                 self._cut_off(f"at its limit of {limit}")
+
+    def _size_now(self) -> int:
+        return sum(
+            len(plane.cluster.used_names)
+            + plane.pods_written
+            + sum(each.most_desired for each in plane.workloads.controllers.values())
+            for plane in self.planes
+        )
 
     def _limit_passed(self, count: int, at_once: int) -> str | None:
         if count > (most := MOST_EVENTS + EVENTS_PER_OBJECT * self._size):
@@ -155,16 +173,22 @@ class Run:
     def stuck(self) -> list[Stuck]:
         is_moving = self.cluster.clock.pending[Purpose.WORK]
         since = self.time - PATIENCE if is_moving else math.inf
-        drains = {each.subject: each for drain in self.plane.drains for each in drain.stuck(since)}
-        return [*drains.values(), *self.plane.workloads.stuck(since)]
+        drains = [drain for plane in self.planes for drain in plane.drains]
+        nodes = {each.subject: each for drain in drains for each in drain.stuck(since)}
+        return [
+            *nodes.values(),
+            *(s for plane in self.planes for s in plane.workloads.stuck(since)),
+        ]
 
     def warnings(self) -> list[Note]:
         refused = [
             Note(each.origin, f"{each.workload.short} cannot create its pods: {each.refusal}")
-            for each in self.plane.workloads.with_children()
+            for plane in self.planes
+            for each in plane.workloads.with_children()
             if each.refusal
         ]
-        messages = [*self.plane.descheduler.loops.values(), *(s.message for s in self.stuck())]
+        messages = [loop for plane in self.planes for loop in plane.descheduler.loops.values()]
+        messages += [each.message for each in self.stuck()]
         if self.ending and self.ending.why is Why.LIMIT:
             messages.append(self.ending.message)
         return [*self.notes, *dict.fromkeys(refused), *(Note(None, each) for each in messages)]

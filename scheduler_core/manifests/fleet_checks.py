@@ -1,0 +1,146 @@
+"""Refuses a fleet that is too large, or that names a Ship or an App that is never there."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from scheduler_core.manifests.assumptions import applied
+from scheduler_core.manifests.fields import closest
+from scheduler_core.manifests.limits import MAX_NODES, MAX_PODS
+from scheduler_core.manifests.problems import Note
+from scheduler_core.objects.base import Origin
+from scheduler_core.objects.fleet import (
+    MAIN_SHIP,
+    SHIP_LABEL,
+    App,
+    FlagShip,
+    Hull,
+    Ship,
+    ShipTemplate,
+    brings_ships,
+    is_fleet,
+)
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import Node
+from scheduler_core.objects.steps import Action, Delete, Entry, Move, Scale, Squeeze, Step
+
+MAX_SHIPS, MAX_APPS = 100, 30_000
+
+Batches = list[tuple[int, Origin | None]]
+
+
+def subject_of(action: Action) -> Ref | None:
+    """The one object that the action is about."""
+    if isinstance(action, Delete):
+        return action.ref
+    return getattr(action, "app", None) or getattr(action, "workload", None)
+
+
+class FleetChecks:
+    def __init__(self, entries: Sequence[Entry], steps: Sequence[Step], *, has_groups: bool):
+        self._steps = steps
+        self._entries = [*entries, *applied(steps)]
+        self._has_main = (
+            has_groups
+            or not brings_ships(entries)
+            or any(isinstance(each, Node) for each, _ in entries)
+        )
+        self._apps: set[Ref] = set()
+
+    def faults(self) -> list[Note]:
+        if not is_fleet(self._entries):
+            return list(self._outside_a_fleet())
+        if faults := list(self._sizes()):
+            return faults  # before any count is spelt out
+        self._apps = {ref for app, _ in self._entries if isinstance(app, App) for ref in app.refs}
+        return [*self._rivals(), *self._unknown_ships(), *self._unknown_apps()]
+
+    def other_steps(self) -> list[Step]:
+        """Those that are not about an App. Call `faults` first."""
+        return [step for step in self._steps if not self._is_app(subject_of(step.action))]
+
+    def _is_app(self, ref: Ref | None) -> bool:
+        return ref is not None and (
+            ref.kind == "App"
+            or (ref.kind == "Deployment" and ref._replace(kind="App") in self._apps)
+        )
+
+    def _outside_a_fleet(self) -> Iterator[Note]:
+        for step in self._steps:
+            action, ref = step.action, subject_of(step.action)
+            names_ship = getattr(action, "ship", None) or (ref and ref.kind == "Ship")
+            if names_ship or isinstance(action, Squeeze) or self._is_app(ref):
+                yield Note(step.origin, "this step needs a fleet; add a Ship and an App")
+
+    def _sizes(self) -> Iterator[Note]:
+        hulls: list[tuple[int, Hull, Origin | None]] = []
+        apps: Batches = []
+        pods: Batches = []
+        for each, origin in self._entries:
+            if isinstance(each, Ship):
+                hulls.append((each.spec.count or 1, each.spec, origin))
+            elif isinstance(each, FlagShip) and (template := each.spec.ship_template):
+                hulls.append((template.max_ships, template, origin))
+            elif isinstance(each, App):
+                apps.append((each.spec.count or 1, origin))
+                pods.append((apps[-1][0] * max(each.spec.replicas, each.spec.bounds[1]), origin))
+        for step in self._steps:
+            if isinstance(step.action, Scale):
+                pods.append((step.action.replicas, step.origin))
+        nodes = [(n * sum(group.size for group in hull.node_groups), at) for n, hull, at in hulls]
+        ships = [(count, origin) for count, _, origin in hulls]
+        for limit, things, batches in (
+            (MAX_SHIPS, "Ships", ships),
+            (MAX_APPS, "Apps", apps),
+            (MAX_NODES, "nodes", nodes),
+            (MAX_PODS, "pods", pods),
+        ):
+            if (total := sum(size for size, _ in batches)) > limit:
+                _, origin = max(batches, key=lambda batch: batch[0])
+                yield Note(origin, f"this makes {total:,} {things}; the limit is {limit:,}")
+
+    def _rivals(self) -> Iterator[Note]:
+        flagships = [(each.name, at) for each, at in self._entries if isinstance(each, FlagShip)]
+        for name, origin in flagships:
+            if name != flagships[0][0]:
+                yield Note(origin, "this is a second FlagShip; keep only one")
+        for each, origin in self._entries:
+            if each.ref.kind == "Deployment" and self._is_app(each.ref):
+                yield Note(origin, f"the App {each.name} makes a Deployment of this name")
+            elif isinstance(each, Ship) and self._has_main and MAIN_SHIP in each.names:
+                message = f"the nodes outside any Ship are called {MAIN_SHIP}; use another name"
+                yield Note(origin, message)
+
+    def _unknown_ships(self) -> Iterator[Note]:
+        declared = {MAIN_SHIP} if self._has_main else set()
+        templates: list[ShipTemplate] = []
+        named: list[tuple[str | None, Origin | None]] = []
+        for each, origin in self._entries:
+            if isinstance(each, Ship):
+                declared.update(each.names)
+            elif isinstance(each, FlagShip) and each.spec.ship_template:
+                templates.append(each.spec.ship_template)
+            elif isinstance(each, App):
+                named.append((each.spec.ship, origin and origin.below("spec", "ship")))
+            else:
+                named.append((each.metadata.labels.get(SHIP_LABEL), origin))
+        # A template skips the names that are taken.
+        spare = range(1, len(declared) + sum(each.max_ships for each in templates) + 1)
+        known = declared | {f"{each.name}-{number}" for each in templates for number in spare}
+        for step in self._steps:
+            action, ref = step.action, subject_of(step.action)
+            name = action.to if isinstance(action, Move) else getattr(action, "ship", None)
+            named.append((ref.name if ref and ref.kind == "Ship" else name, step.origin))
+        for name, origin in named:
+            if name and name not in known:
+                yield Note(origin, f"there is no Ship {name}{_advice(name, declared)}")
+
+    def _unknown_apps(self) -> Iterator[Note]:
+        for step in self._steps:
+            if (ref := subject_of(step.action)) and ref.kind == "App" and ref not in self._apps:
+                names = [f"{each.namespace}/{each.name}" for each in sorted(self._apps)[:1000]]
+                name = f"{ref.namespace}/{ref.name}"
+                yield Note(step.origin, f"there is no App {name}{_advice(name, names, 0.8)}")
+
+
+def _advice(name: str, known: Collection[str], cutoff: float = 0.6) -> str:
+    meant = closest(name, known, cutoff)
+    return f"; did you mean {meant}?" if meant else ""
