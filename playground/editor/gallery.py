@@ -1,25 +1,39 @@
-"""The examples. Each file opens with two comment lines: its title, and what it shows."""
+"""The examples. Each file opens with comment lines: its title, what it shows, and any remedy."""
 
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_NAMES = ("soft-spread", "hard-spread", "three-tiers", "empty")
-OPENING_EXAMPLE = _NAMES[0]
+_FOLDER = Path(__file__).parent / "examples"
+OPENING_EXAMPLE = "soft-spread"
 
 
 class Example(NamedTuple):
     name: str
     title: str
     summary: str
+    remedy: str
     source: str
 
 
+def _read(name: str, file: Path) -> Example:
+    source = file.read_text("utf-8")
+    title, summary, third = (line.removeprefix("# ") for line in source.split("\n")[:3])
+    return Example(name, title, summary, third.partition("Remedy: ")[2], source)
+
+
 @cache
+def starters() -> list[Example]:
+    found = [_read(file.stem, file) for file in _FOLDER.glob("*.yaml")]
+    return sorted(found, key=lambda each: (each.name != OPENING_EXAMPLE, each.title))
+
+
+@cache
+def surprises() -> list[Example]:
+    """A file's number gives its place, and the rest of its name its address."""
+    files = sorted(_FOLDER.glob("surprises/*.yaml"))
+    return [_read(file.stem.partition("-")[2], file) for file in files]
+
+
 def examples() -> dict[str, Example]:
-    found = {}
-    for name in _NAMES:
-        source = (Path(__file__).parent / "examples" / f"{name}.yaml").read_text("utf-8")
-        title, summary = (line.removeprefix("# ") for line in source.split("\n")[:2])
-        found[name] = Example(name, title, summary, source)
-    return found
+    return {each.name: each for each in (*starters(), *surprises())}

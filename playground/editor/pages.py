@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from playground.editor.gallery import OPENING_EXAMPLE, examples
+from playground.editor.gallery import OPENING_EXAMPLE, examples, starters
 from playground.scenarios.models import SharedScenario
 from scheduler_core.manifests.assumptions import DUMP_COMMAND
 
@@ -22,7 +22,7 @@ def _page(request: HttpRequest, source: str, title: str, summary: str, **more: A
         "summary": summary,
         "url": request.build_absolute_uri(),
         "origin": request.build_absolute_uri("/").rstrip("/"),
-        "examples": examples().values(),
+        "examples": starters(),
         "dump_command": DUMP_COMMAND,
     }
     return render(request, "playground.html", context | more)

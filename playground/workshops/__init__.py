@@ -1,0 +1,1 @@
+"""Lessons that check themselves, and live rooms."""

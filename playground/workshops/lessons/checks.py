@@ -1,0 +1,258 @@
+"""The kinds of goal. Each looks at a run, and says what it saw if that is not what it wants."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+from pydantic import model_validator
+
+from playground.workshops.lessons.history import History, Scene, belongs_to, has_labels
+from scheduler_core.cluster.events import PodEvent, Reason, Status
+from scheduler_core.objects.base import Count, Model, model
+from scheduler_core.objects.labels import HOSTNAME, NO_LABELS, ZONE, LabelKey, Labels
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.quantities import ResourceList, format_amount, in_scheduler_units
+from scheduler_core.objects.selectors import LabelSelector
+from scheduler_core.objects.steps import RefText
+from scheduler_core.objects.workloads import Workload, template_of
+
+_DOMAINS = {ZONE: "zone", HOSTNAME: "node"}
+
+
+class Window(NamedTuple):
+    since: float | None
+    """None stands for the end of the run or, where events are counted, for all of it."""
+    until: float
+
+
+class Sighting(NamedTuple):
+    words: str
+    pod: Ref | None = None
+    """The one whose Why says most."""
+
+
+class Miss(NamedTuple):
+    time: float
+    event: int
+    sighting: Sighting
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'s' * (count != 1)}"
+
+
+def _with(labels: Labels) -> str:
+    return ", ".join(f"{key}={value}" for key, value in labels.items())
+
+
+@model
+class Check(Model):
+    closed = True
+
+    def miss(self, history: History, window: Window) -> Miss | None:
+        since = history.time if window.since is None else window.since
+        for scene in history.scenes(since, window.until):
+            if sighting := self.fault_in(scene):
+                return Miss(scene.time, scene.event, sighting)
+        return None
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        raise NotImplementedError
+
+
+@model
+class Bounded(Check):
+    at_least: Count | None = None
+    at_most: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_a_bound(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("needs atLeast or atMost")
+        return self
+
+    def is_short(self, count: int) -> bool:
+        return count < (self.at_least or 0)
+
+    def is_over(self, count: int) -> bool:
+        return self.at_most is not None and count > self.at_most
+
+
+def _idle(scene: Scene, workload: Ref) -> Sighting | None:
+    """Why the workload's other pods do not serve."""
+    if pending := scene.pending(workload):
+        pod = pending[-1]
+        said = f": {pod.message.partition('. ')[0]}"
+        reason = said if pod.reason is Reason.FAILED_SCHEDULING else ""
+        return Sighting(f"{pod.subject.name} is Pending{reason}", pod.subject)
+    idle = [pod for pod in scene.pods_of(workload) if not pod.serving]
+    for pod in sorted(idle, key=lambda each: each.status is Status.CONTAINER_CREATING):
+        node = scene.nodes.get(pod.node or "")
+        state = "starting" if pod.status is Status.CONTAINER_CREATING else pod.status
+        down = "" if node and node.reporting else ", which is down"
+        cause = f", because {pod.cause}" if pod.cause and not down else ""
+        return Sighting(f"{pod.subject.name} is {state} on {pod.node}{down}{cause}", pod.subject)
+    return None
+
+
+@model
+class Serving(Bounded):
+    workload: RefText
+    nodes: Labels = NO_LABELS
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        everywhere = scene.serving(self.workload)
+        found = [pod for pod, node in everywhere if has_labels(node, self.nodes)]
+        where = f" on nodes with {_with(self.nodes)}" if self.nodes else ""
+        words = f"{self.workload.name} has {_counted(len(found), 'pod')} serving{where}"
+        if self.is_over(len(found)):
+            return Sighting(words, found[-1].subject)
+        if not self.is_short(len(found)):
+            return None
+        for pod, node in everywhere:
+            if not has_labels(node, self.nodes):
+                return Sighting(f"{words}. {pod.subject.name} is on {node.name}", pod.subject)
+        idle = _idle(scene, self.workload)
+        return Sighting(f"{words}. {idle.words}", idle.pod) if idle else Sighting(words)
+
+
+@model
+class Spread(Check):
+    """Counts the serving pods in each domain that has a working node."""
+
+    workload: RefText
+    by: LabelKey
+    max_skew: Count
+    nodes: Labels = NO_LABELS
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        up = [n for n in scene.nodes.values() if n.reporting and has_labels(n, self.nodes)]
+        domains = {node.name: node.labels[self.by] for node in up if self.by in node.labels}
+        placed = [
+            (p, domains[n.name]) for p, n in scene.serving(self.workload) if n.name in domains
+        ]
+        if not placed:
+            return Sighting(f"{self.workload.name} has no pods serving there")
+        counts = Counter(dict.fromkeys(sorted(domains.values()), 0))
+        counts.update(domain for _, domain in placed)
+        fullest, most = counts.most_common(1)[0]
+        if most - min(counts.values()) <= self.max_skew:
+            return None
+        shares = ", ".join(f"{count} in {domain}" for domain, count in counts.items())
+        latest = [pod for pod, domain in placed if domain == fullest][-1]
+        words = shares.replace(" in ", " on ") if self.by == HOSTNAME else shares
+        return Sighting(f"{self.workload.name} has {words}", latest.subject)
+
+
+@model
+class Beside(Check):
+    workload: RefText
+    of: RefText
+    by: LabelKey
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        wanted = {node.labels.get(self.by) for _, node in scene.serving(self.of)} - {None}
+        serving = scene.serving(self.workload)
+        for pod, node in serving:
+            if node.labels.get(self.by) not in wanted:
+                domain = _DOMAINS.get(self.by, self.by)
+                words = (
+                    f"{pod.subject.name} is on {node.name}, in a {domain} with no {self.of.name}"
+                )
+                return Sighting(f"{words} pod", pod.subject)
+        return None if serving else Sighting(f"{self.workload.name} has no pods serving")
+
+
+@model
+class Requests(Check):
+    workload: RefText
+    at_least: ResourceList
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        for pod in scene.pods_of(self.workload):
+            for resource, least in in_scheduler_units(self.at_least).items():
+                if (amount := pod.requests.get(resource, 0)) < least:
+                    asked = f"{format_amount(resource, amount)} of {resource}"
+                    return Sighting(f"{pod.subject.name} requests {asked}", pod.subject)
+        return None
+
+
+@model
+class Nodes(Bounded):
+    labels: Labels = NO_LABELS
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        count = sum(has_labels(node, self.labels) for node in scene.nodes.values())
+        if not self.is_short(count) and not self.is_over(count):
+            return None
+        which = f" with {_with(self.labels)}" if self.labels else ""
+        return Sighting(f"the cluster has {_counted(count, 'node')}{which}")
+
+
+@model
+class Events(Bounded):
+    reason: Reason
+    workload: RefText | None = None
+
+    def miss(self, history: History, window: Window) -> Miss | None:
+        found = [
+            (number, event)
+            for number, event in enumerate(history.events)
+            if event.reason is self.reason and (window.since or 0) <= event.time <= window.until
+            if self.workload in (None, event.subject)
+            or (self.workload and isinstance(event, PodEvent) and belongs_to(event, self.workload))
+        ]
+        whose = self.workload.name if self.workload else "the run"
+        words = f"{whose} has {_counted(len(found), f'{self.reason} event')}"
+        if self.is_short(len(found)):
+            return Miss(history.time, len(history.events), Sighting(words))
+        if not self.is_over(len(found)):
+            return None
+        number, event = found[self.at_most or 0]
+        pod, cause = (event.subject, event.cause) if isinstance(event, PodEvent) else (None, "")
+        said = f"{event.subject.name}: {cause or event.message}"
+        return Miss(event.time, number, Sighting(f"{words} in all. This is {said}", pod))
+
+
+@model
+class Finishes(Check):
+    """No drain or rollout is stuck, and the run comes to rest."""
+
+    def miss(self, history: History, window: Window) -> Miss | None:
+        if not history.unfinished:
+            return None
+        *_, end = history.scenes(history.time, math.inf)
+        pending = (pod.subject for pod in end.pods.values() if pod.status is Status.PENDING)
+        words = history.unfinished[0]
+        sighting = Sighting(words[0].lower() + words[1:] if words[:4] == "The " else words)
+        return Miss(history.time, end.event, sighting._replace(pod=next(pending, None)))
+
+
+@model
+class KeptApart(Check):
+    """By a rule that selects the workload's own pods, since luck can spread them too."""
+
+    workload: RefText
+    by: LabelKey
+
+    def _selectors(self, spec: PodSpec, namespace: str) -> Iterator[LabelSelector | None]:
+        rules = spec.affinity.pod_anti_affinity
+        for term in (*rules.required, *(each.pod_affinity_term for each in rules.preferred)):
+            if term.topology_key == self.by and namespace in (term.namespaces or [namespace]):
+                yield term.label_selector
+        for constraint in spec.topology_spread_constraints:
+            if constraint.topology_key == self.by:
+                yield constraint.label_selector
+
+    def miss(self, history: History, window: Window) -> Miss | None:
+        for found, _ in history.scenario.entries:
+            if found.ref == self.workload and isinstance(found, Workload):
+                template, _ = template_of(found)
+                selectors = self._selectors(template.spec, found.namespace)
+                if any(each and each.matches(template.metadata.labels) for each in selectors):
+                    return None
+        domain = _DOMAINS.get(self.by, self.by)
+        words = f"no rule of {self.workload.name} keeps its own pods apart by {domain}"
+        return Miss(0, 0, Sighting(words))
