@@ -29,6 +29,7 @@ class Reason(StrEnum):
     KILLING = "Killing"
     POD_GONE = "Deleted"
     POD_COLLECTED = "GarbageCollected"
+    OOM_KILLED = "OOMKilled"
 
     NODE_ADDED = "RegisteredNode"
     NODE_FAILED = "KubeletStopped"
@@ -42,6 +43,22 @@ class Reason(StrEnum):
     NODE_UNCORDONED = "NodeSchedulable"
     NODE_UPDATED = "NodeUpdated"
     NODE_REMOVED = "RemovingNode"
+    NODE_LAUNCHED = "Launched"
+    NODE_LEAVING = "DisruptionTerminating"
+    MEMORY_PRESSURE = "NodeHasInsufficientMemory"
+    MEMORY_RELIEVED = "NodeHasSufficientMemory"
+
+    NOMINATED = "Nominated"
+    SCALE_UP = "TriggeredScaleUp"
+    NO_SCALE_UP = "NotTriggerScaleUp"
+    UNCONSOLIDATABLE = "Unconsolidatable"
+    DISRUPTION_BLOCKED = "DisruptionBlocked"
+    DISRUPTION_LAUNCHING = "DisruptionLaunching"
+    SPOT_INTERRUPTED = "SpotInterrupted"
+    USAGE = "Usage"
+    RESCALED = "SuccessfulRescale"
+    RESCALE_HELD = "RescaleHeld"
+    RECOMMENDED = "RecommendationProvided"
 
     DESIRED = "ReplicasDesired"
     SCALING = "ScalingReplicaSet"
@@ -106,6 +123,17 @@ class PodEvent(NamedTuple):
     requests: Mapping[str, int]
 
 
+class Machine(NamedTuple):
+    """What a node is, by its labels."""
+
+    instance_type: str
+    capacity_type: str
+    price: float | None
+    """Dollars an hour; None for a type that the catalogue lacks."""
+    pool: str | None
+    """Karpenter's."""
+
+
 class NodeView(NamedTuple):
     name: str
     zone: str | None
@@ -116,6 +144,11 @@ class NodeView(NamedTuple):
     filled: bool
     taints: tuple[Taint, ...]
     allocatable: Mapping[str, int]
+    machine: Machine | None = None
+    booting: bool = False
+    """It is launched, and costs money, but has yet to join."""
+    leaving: str = ""
+    """Why it is being drained for good: one word, such as `underutilized` or `expired`."""
 
 
 class NodeEvent(NamedTuple):
@@ -136,6 +169,27 @@ class WorkloadEvent(NamedTuple):
     desired: int
 
 
+class Use(NamedTuple):
+    """Millicores and bytes."""
+
+    cpu: int
+    memory: int
+
+
+class UsageEvent(NamedTuple):
+    """What a workload's pods really use from now on. One that does not run uses nothing."""
+
+    time: float
+    reason: Reason
+    subject: Ref
+    message: str
+    usual: Use
+    """By each serving pod, unless it is among the `others`."""
+    others: Mapping[str, Use]
+    """By the pod's name."""
+    details: tuple[str, ...] = ()
+
+
 class Notice(NamedTuple):
     """Something that changes no pod or node by itself."""
 
@@ -147,7 +201,7 @@ class Notice(NamedTuple):
     state: FleetView | None = None
 
 
-Event = PodEvent | NodeEvent | WorkloadEvent | Notice
+Event = PodEvent | NodeEvent | WorkloadEvent | UsageEvent | Notice
 
 
 class EventLog:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats, Indexes, Mask, Where
-from scheduler_core.cluster.events import NodeView
+from scheduler_core.cluster.events import Machine, NodeView
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.labels import BETA_ZONE, ZONE
 from scheduler_core.objects.meta import Ref
@@ -35,6 +35,10 @@ class NodeState:
     """The truth, which the condition lags."""
     reserved: dict[str, int] = field(default_factory=dict)
     """The room that a `fill` step gave to other tenants."""
+    annotations: FrozenMap[str] = field(default_factory=FrozenMap)
+    machine: Machine | None = None
+    booting: bool = False
+    leaving: str = ""
 
     @classmethod
     def of(cls, node: Node) -> "NodeState":
@@ -50,6 +54,7 @@ class NodeState:
             pressures=tuple(name for name in CONDITION_TAINTS if conditions.get(name) == "True"),
             condition=condition,
             reporting=condition == "True",
+            annotations=node.metadata.annotations,
         )
 
     @property
@@ -75,6 +80,9 @@ class NodeState:
             bool(self.reserved),
             self.taints,
             self.allocatable,
+            self.machine,
+            self.booting,
+            self.leaving,
         )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scheduler_core.cluster import requests
 from scheduler_core.cluster.clock import Timer
-from scheduler_core.cluster.events import Status
+from scheduler_core.cluster.events import Status, Use
 from scheduler_core.cluster.label_index import Scope
 from scheduler_core.objects.affinity import PodAffinityTerm
 from scheduler_core.objects.base import FrozenMap, Origin, Path
@@ -186,6 +186,10 @@ class PodState:
     preempted: bool = False
     is_stalled: bool = False
     """It was pasted as not Ready on a healthy node, and so it stays."""
+    is_crashing: bool = False
+    """It was OOM-killed, and waits to be restarted."""
+    usage: Use | None = None
+    """None unless it runs and a step has set its workload's."""
     gone: bool = False
     message: str | None = None
     timer: Timer | None = field(default=None, repr=False)
@@ -198,6 +202,10 @@ class PodState:
     @property
     def key(self) -> str:
         return f"{self.ref.namespace}/{self.ref.name}"
+
+    @property
+    def restarts(self) -> int:
+        return sum(each.restart_count for each in self.stated.container_statuses)
 
     @property
     def is_terminating(self) -> bool:

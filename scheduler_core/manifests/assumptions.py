@@ -10,6 +10,7 @@ from scheduler_core.objects.base import FrozenMap, Origin
 from scheduler_core.objects.fleet import brings_ships
 from scheduler_core.objects.labels import HOSTNAME, ZONE
 from scheduler_core.objects.meta import ApiObject, Metadata, Ref
+from scheduler_core.objects.node_pools import NodePool, Provisioner
 from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, DEFAULT_NODE_GROUP, Node, NodeStatus
 from scheduler_core.objects.pods import DEFAULT_SCHEDULER, Pod, PodSpec
 from scheduler_core.objects.policies import SYSTEM_PRIORITY_CLASSES, PriorityClass
@@ -35,7 +36,7 @@ ASSUMED_PROVISIONER = "zonal.placement.playground"
 DUMP_COMMAND = (
     "kubectl get nodes,namespaces,pods,deployments,replicasets,statefulsets,daemonsets,jobs,"
     "cronjobs,services,pdb,pvc,pv,storageclasses,csinodes,priorityclasses,runtimeclasses,"
-    "limitranges -A -o json > cluster.json"
+    "limitranges,hpa -A -o json > cluster.json"
 )
 _DUMP_NEEDS = {
     "Node": "the nodes are made up",
@@ -71,8 +72,8 @@ class Context:
         self._known |= {each.ref: each for each in SYSTEM_PRIORITY_CLASSES}
         self._said: set[str] = set()
 
-    def complete(self) -> None:
-        self._nodes()
+    def complete(self, *, has_managed_groups: bool) -> None:
+        self._nodes(has_managed_groups)
         for spec, origin in self._pod_specs():
             self._classes(spec, origin)
         self._running_pods_claims()
@@ -109,7 +110,7 @@ class Context:
             ]:
                 self._note(None, f"this dump has {', '.join(gaps)}; to get it all: {DUMP_COMMAND}")
 
-    def _nodes(self) -> None:
+    def _nodes(self, has_managed_groups: bool) -> None:
         for index, (node, origin) in enumerate(self.entries):
             if isinstance(node, Node) and (
                 lacking := DEFAULT_ALLOCATABLE.keys() - node.allocatable
@@ -122,6 +123,7 @@ class Context:
                     origin, f"nodes with no allocatable {names} get it from: {_DEFAULT_SIZE}"
                 )
         provisioned = any(isinstance(step.action, AddNodes) for step in self._steps)
+        provisioned |= has_managed_groups or bool(self._all(NodePool) or self._all(Provisioner))
         if not self._all(Node) and not provisioned and not brings_ships(self.entries):
             for node in DEFAULT_NODE_GROUP.nodes():
                 self._assume(node)

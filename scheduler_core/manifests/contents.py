@@ -26,7 +26,10 @@ _CONFIGS = {
 EMBEDDED_CONFIG = re.compile(rf"""kind["']?: *["']?({"|".join(_CONFIGS)})""")
 _ALL_KINDS = (*KINDS, *_CONFIGS, "Scenario", "ConfigMap", "List")
 _SELECTING = {"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet"}
-_BUILT_IN_GROUP = re.compile(r"|apps|batch|policy|extensions|(scheduling|storage|node)\.k8s\.io")
+_BUILT_IN_GROUP = re.compile(
+    r"|apps|batch|policy|extensions|autoscaling|karpenter\.sh"
+    r"|(scheduling|storage|node|autoscaling)\.k8s\.io"
+)
 
 for _kind in (*KINDS.values(), Settings):
     adapter(_kind)  # build the validators at start-up, not in somebody's first run
@@ -175,6 +178,8 @@ class _Reader:
         faults: Faults = []
         found = read(KINDS[kind], raw, path, faults)
         self.report(f"{kind} {metadata.get('name') or ''}".strip(), path, faults)
+        if found:
+            self.contents.warnings += [(path + where, text) for where, text in found.caveats()]
         return found
 
     def _config(self, raw: Raw, kind: str, path: Path) -> None:

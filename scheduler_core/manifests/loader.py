@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import TypeVar
 
-from scheduler_core.manifests import limits
+from scheduler_core.manifests import capacity_checks, limits
 from scheduler_core.manifests.assumptions import Context
 from scheduler_core.manifests.contents import Contents, read_contents
 from scheduler_core.manifests.documents import located, split
@@ -31,10 +31,8 @@ CACHED_CHARACTERS = 8_000_000
 # Kinds that are not read although they do bear on placement.
 _UNMODELLED = {
     "ResourceQuota": "no pod is refused for a quota",
-    "HorizontalPodAutoscaler": "replicas stay as written",
-    "VerticalPodAutoscaler": "requests stay as written",
-    "NodePool": "no node is launched",
-    "Provisioner": "no node is launched",
+    "ScaledObject": "replicas stay as written",
+    "EC2NodeClass": "its kubelet settings, subnets and disks do not change the nodes",
     "CSIStorageCapacity": "provisioners never run out of room",
     "ResourceClaim": "any node can serve it",
     "ResourceClaimTemplate": "any node can serve its claims",
@@ -136,12 +134,13 @@ class _Assembly:
     def scenario(self) -> Scenario:
         settings, origin = self._single(Settings(), "Scenario")
         config, _ = self._single(KubeSchedulerConfiguration(), "KubeSchedulerConfiguration")
-        policy, _ = self._single(DEFAULT_POLICY, "DeschedulerPolicy")
+        policy, policy_origin = self._single(DEFAULT_POLICY, "DeschedulerPolicy")
         groups = [
             (group, origin and origin.below("spec", "nodeGroups", index))
             for index, group in enumerate(settings.node_groups)
         ]
         self.errors += limits.size_faults(self.entries, self.steps, groups)
+        self.errors += capacity_checks.unknown_types(settings, groups, self.steps)
         self._stop_at_errors()
         if not (self.entries or self.singletons or self.other_kinds):
             raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
@@ -151,9 +150,10 @@ class _Assembly:
         self.errors += limits.reference_faults(self.entries, fleet.other_steps())
         self._stop_at_errors()
 
-        nodes = [Entry(node, at) for group, at in groups for node in group.nodes()]
+        nodes = [Entry(node, at) for group, at in groups for node in settings.built(group).nodes()]
         context = Context(self._distinct([*nodes, *self.entries]), self.steps, config)
-        context.complete()
+        context.complete(has_managed_groups=any(group.is_managed for group, _ in groups))
+        self.warnings += capacity_checks.idle_autoscalers(self.entries, self.steps)
         notes = [*self.warnings, *context.notes, *self._notes_on_other_kinds()]
         return Scenario(
             title=self.title,
@@ -163,6 +163,7 @@ class _Assembly:
             steps=tuple(sorted(self.steps, key=lambda step: step.at)),
             scheduler_config=config,
             policy=policy,
+            policy_origin=policy_origin,
             epoch=_epoch(self.entries),
             warnings=tuple(_in_text_order(self.syntax_warnings + located(self.documents, notes))),
             text=self.text,

@@ -23,6 +23,7 @@ class Scenario:
     steps: tuple[Step, ...]
     scheduler_config: KubeSchedulerConfiguration
     policy: DeschedulerPolicy
+    policy_origin: Origin | None
     epoch: float
     """The Unix time of the run's time 0."""
     warnings: tuple[Problem, ...]

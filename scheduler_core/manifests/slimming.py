@@ -28,6 +28,8 @@ _ANNOTATIONS_READ = (
     "kubernetes.io/config.mirror",
     "kubernetes.io/config.source",
     "storageclass.",
+    "karpenter.sh/do-not-",
+    "cluster-autoscaler.kubernetes.io/",
 )
 _MEANINGFUL_WHEN_EMPTY = {
     "labelSelector", "namespaceSelector", "selector", "emptyDir", "hostPath", "podFailurePolicy",
@@ -108,6 +110,11 @@ def _slim(raw: Raw) -> Raw | None:
         )
     if kind not in KINDS:
         return None
+    if kind in ("NodePool", "Provisioner"):  # few, and an empty list of budgets has a meaning
+        name = {"name": mapping(raw.get("metadata")).get("name")}
+        return {key: raw[key] for key in ("apiVersion", "kind", "spec") if key in raw} | {
+            "metadata": name
+        }
     if not mapping(raw.get("metadata")).get("creationTimestamp"):
         return raw  # somebody wrote it, and may want to apply it
     if kind == "ReplicaSet" and mapping(raw.get("spec")).get("replicas") == 0:

@@ -1,6 +1,15 @@
 """The kinds that are read, by name."""
 
-from scheduler_core.objects import fleet, nodes, pods, policies, storage, workloads
+from scheduler_core.objects import (
+    autoscalers,
+    fleet,
+    node_pools,
+    nodes,
+    pods,
+    policies,
+    storage,
+    workloads,
+)
 from scheduler_core.objects.meta import DEFAULT_NAMESPACE, ApiObject, Ref
 
 KINDS: dict[str, type[ApiObject]] = {
@@ -25,6 +34,10 @@ KINDS: dict[str, type[ApiObject]] = {
         storage.PersistentVolume,
         storage.PersistentVolumeClaim,
         storage.CSINode,
+        autoscalers.HorizontalPodAutoscaler,
+        autoscalers.VerticalPodAutoscaler,
+        node_pools.NodePool,
+        node_pools.Provisioner,
         *fleet.FLEET_KINDS,
     )
 }

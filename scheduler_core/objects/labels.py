@@ -14,6 +14,11 @@ REGION = "topology.kubernetes.io/region"
 BETA_ZONE = "failure-domain.beta.kubernetes.io/zone"
 BETA_REGION = "failure-domain.beta.kubernetes.io/region"
 POD_TEMPLATE_HASH = "pod-template-hash"
+OS, ARCH = "kubernetes.io/os", "kubernetes.io/arch"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+CAPACITY_TYPE = "karpenter.sh/capacity-type"
+NODE_POOL, PROVISIONER_NAME = "karpenter.sh/nodepool", "karpenter.sh/provisioner-name"
+AWS_INSTANCE = "karpenter.k8s.aws/instance-"
 
 _DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 _SUBDOMAIN = re.compile(rf"{_DNS_LABEL}(?:\.{_DNS_LABEL})*")

@@ -1,10 +1,11 @@
 """Object metadata, and references between objects."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, NamedTuple, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from scheduler_core.objects.base import FieldError, Flag, Model, model, words
+from scheduler_core.objects.base import FieldError, Flag, Model, Path, model, words
 from scheduler_core.objects.labels import NO_LABELS, Annotations, Labels, Name, check_name
 from scheduler_core.objects.times import Timestamp
 
@@ -95,3 +96,7 @@ class ApiObject(Model):
     @property
     def ref(self) -> Ref:
         return Ref(type(self).__name__, self.namespace, self.metadata.name)
+
+    def caveats(self) -> Iterator[tuple[Path, str]]:
+        """Its fields that are read but not acted on, each with a warning."""
+        return iter(())

@@ -1,11 +1,23 @@
 """Nodes, and the node groups that stand for many of them."""
 
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from scheduler_core.objects.base import Count, FieldError, Flag, FrozenMap, Model, model
-from scheduler_core.objects.labels import HOSTNAME, NO_LABELS, ZONE, Labels, LabelValue, Name
+from scheduler_core.objects.instance_types import CapacityType, InstanceType
+from scheduler_core.objects.labels import (
+    ARCH,
+    CAPACITY_TYPE,
+    HOSTNAME,
+    NO_LABELS,
+    OS,
+    ZONE,
+    Labels,
+    LabelValue,
+    Name,
+)
 from scheduler_core.objects.meta import ApiObject, Condition, Metadata
 from scheduler_core.objects.quantities import NO_RESOURCES, ResourceList, parse_quantity
 from scheduler_core.objects.taints import Taint
@@ -65,14 +77,49 @@ class NodeGroup(Model):
     allocatable: ResourceList = NO_RESOURCES
     labels: Labels = NO_LABELS
     taints: tuple[Taint, ...] = ()
+    instance_type: LabelValue = ""
+    capacity_type: CapacityType = "on-demand"
+    min_size: Count | None = None
+    """This and the next count the nodes of all its zones together."""
+    max_size: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.max_size is not None and self.max_size < (self.min_size or 0):
+            raise FieldError("must be at least minSize", "maxSize")
+        if self.max_size is not None and self.max_size < self.size:
+            raise FieldError(f"is below the {self.size} nodes that it starts with", "maxSize")
+        return self
 
     @property
     def size(self) -> int:
         return len(self.zones) * self.nodes_per_zone
 
+    @property
+    def is_managed(self) -> bool:
+        return self.min_size is not None or self.max_size is not None
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        """One that is left out is the size that it starts with."""
+        least = self.size if self.min_size is None else self.min_size
+        return least, max(least, self.size) if self.max_size is None else self.max_size
+
+    def built_from(self, kind: InstanceType | None) -> "NodeGroup":
+        """With the room and the labels that its instance type gives."""
+        is_priced = kind or self.capacity_type == "spot"
+        labels = (kind.node_labels() if kind else {}) | (
+            {CAPACITY_TYPE: self.capacity_type} if is_priced else {}
+        )
+        return replace(
+            self,
+            allocatable=FrozenMap((kind.room() if kind else {}) | self.allocatable),
+            labels=FrozenMap(labels | self.labels),
+        )
+
     def node(self, zone: str, number: int) -> Node:
         name = f"{self.name}-{zone}-{number}"
-        standard = {HOSTNAME: name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
+        standard = {HOSTNAME: name, OS: "linux", ARCH: "amd64"}
         return Node(
             metadata=Metadata(name=name, labels=FrozenMap(standard | {ZONE: zone} | self.labels)),
             spec=NodeSpec(taints=self.taints),

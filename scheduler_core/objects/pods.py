@@ -30,7 +30,7 @@ class Named(Model):
 @model
 class PodSpec(Model):
     passed_over = words(
-        "ephemeralContainers hostAliases hostIPC hostname hostPID hostUsers restartPolicy "
+        "ephemeralContainers hostAliases hostIPC hostname hostPID hostUsers "
         "serviceAccount serviceAccountName readinessGates"
     )
 
@@ -52,6 +52,7 @@ class PodSpec(Model):
     preemption_policy: PreemptionPolicy | None = None
     scheduler_name: str = DEFAULT_SCHEDULER
     scheduling_gates: tuple[Named, ...] = ()
+    restart_policy: str = "Always"
     termination_grace_period_seconds: Annotated[Count, Field(lt=2**31)] = 30
 
     @model_validator(mode="after")

@@ -49,6 +49,9 @@ def _resource_list(raw: object) -> FrozenMap[int]:
 ResourceList = Annotated[FrozenMap[int], PlainValidator(_resource_list)]
 """Amounts by resource name, in thousandths."""
 
+Quantity = Annotated[int, PlainValidator(lambda raw: parse_quantity(str(raw)))]
+"""In thousandths."""
+
 NO_RESOURCES = FrozenMap[int]()
 
 

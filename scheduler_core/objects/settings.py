@@ -1,10 +1,13 @@
 """The `Scenario` document: what Kubernetes has no object for."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from scheduler_core.objects.base import FieldError, Int, Model, model, words
+from scheduler_core.objects.instance_types import InstanceType, built_in_types
+from scheduler_core.objects.labels import LabelValue
 from scheduler_core.objects.nodes import NodeGroup
 from scheduler_core.objects.times import Duration, Schedule
 
@@ -35,7 +38,26 @@ class Settings(Model):
 
     seed: Int = 1
     node_groups: tuple[NodeGroup, ...] = ()
+    instance_types: tuple[InstanceType, ...] = ()
+    zones: tuple[LabelValue, ...] = ()
+    """Where pools can launch."""
+    node_startup: Duration = 45
     pod_startup: Duration = 5
     descheduler: DeschedulerMode = DeschedulerMode()
     out_of_service_after: Duration | None = None
     until: Duration | None = None
+
+    @model_validator(mode="after")
+    def _types_are_distinct(self) -> Self:
+        first: dict[str, int] = {}
+        for index, kind in enumerate(self.instance_types):
+            if first.setdefault(kind.name, index) != index:
+                raise FieldError("an earlier type has the same name", "instanceTypes", index)
+        return self
+
+    def catalogue(self) -> Mapping[str, InstanceType]:
+        return {each.name: each for each in self.instance_types} or built_in_types()
+
+    def built(self, group: NodeGroup) -> NodeGroup:
+        kind = self.catalogue().get(group.instance_type) if group.instance_type else None
+        return group.built_from(kind)

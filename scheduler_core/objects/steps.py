@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import PlainValidator, model_validator
+from pydantic import Field, PlainValidator, Strict, model_validator
 
+from scheduler_core.objects.autoscalers import SCALABLE
 from scheduler_core.objects.base import Count, FieldError, FrozenMap, Model, Origin, model
 from scheduler_core.objects.fleet import AppText
+from scheduler_core.objects.instance_types import CapacityType
 from scheduler_core.objects.kinds import parse_ref
 from scheduler_core.objects.labels import NO_LABELS, LabelKey, Labels, LabelValue, Name
 from scheduler_core.objects.meta import ApiObject, Ref
 from scheduler_core.objects.nodes import NodeGroup
-from scheduler_core.objects.quantities import NO_RESOURCES, ResourceList
+from scheduler_core.objects.quantities import NO_RESOURCES, Quantity, ResourceList
 from scheduler_core.objects.taints import Effect, Taint
 
 RefText = Annotated[Ref, PlainValidator(parse_ref)]
@@ -87,6 +89,16 @@ class Drain(OnNodes):
 
 
 @model
+class Upgrade(OnNodes):
+    pass
+
+
+@model
+class Interrupt(OnNodes):
+    pass
+
+
+@model
 class AddTaint(OnNodes):
     key: LabelKey
     value: LabelValue = ""
@@ -114,6 +126,8 @@ class AddNodes(Action):
     allocatable: ResourceList = NO_RESOURCES
     labels: Labels = NO_LABELS
     taints: tuple[Taint, ...] | None = None
+    instance_type: LabelValue = ""
+    capacity_type: CapacityType | None = None
     ship: Name | None = None
 
     def added_to(self, group: NodeGroup) -> NodeGroup:
@@ -124,6 +138,8 @@ class AddNodes(Action):
             allocatable=FrozenMap(group.allocatable | self.allocatable),
             labels=FrozenMap(group.labels | self.labels),
             taints=group.taints if self.taints is None else self.taints,
+            instance_type=self.instance_type or group.instance_type,
+            capacity_type=self.capacity_type or group.capacity_type,
         )
 
 
@@ -149,9 +165,7 @@ class Scale(Action):
 
     @model_validator(mode="after")
     def _has_replicas(self) -> Self:
-        _check_kind(
-            self.workload, "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"
-        )
+        _check_kind(self.workload, *SCALABLE)
         return self
 
 
@@ -162,6 +176,30 @@ class Restart(Action):
     @model_validator(mode="after")
     def _has_rollouts(self) -> Self:
         _check_kind(self.workload, "Deployment", "StatefulSet", "DaemonSet")
+        return self
+
+
+@model
+class SetUsage(Action):
+    """Each pod uses its own amount, and a serving one its share of the total besides.
+
+    What is left out stays as an earlier step set it.
+    """
+
+    workload: RefText
+    cpu: Quantity | None = None
+    memory: Quantity | None = None
+    total_cpu: Quantity | None = None
+    total_memory: Quantity | None = None
+    retry_factor: Annotated[float, Strict(), Field(ge=1, le=100)] | None = None
+    """How many times its usual CPU a lost pod's share of the total costs the survivors."""
+
+    @model_validator(mode="after")
+    def _sets_something(self) -> Self:
+        _check_kind(self.workload, *SCALABLE, "DaemonSet", "Job", "CronJob", "Pod")
+        amounts = (self.cpu, self.memory, self.total_cpu, self.total_memory, self.retry_factor)
+        if all(each is None for each in amounts):
+            raise ValueError("needs one of cpu, memory, totalCpu and totalMemory")
         return self
 
 
@@ -200,6 +238,8 @@ ACTIONS: dict[str, type[Action]] = {
     "cordon": Cordon,
     "uncordon": Uncordon,
     "drain": Drain,
+    "upgrade": Upgrade,
+    "interrupt": Interrupt,
     "taint": AddTaint,
     "untaint": Untaint,
     "label": Label,
@@ -208,6 +248,7 @@ ACTIONS: dict[str, type[Action]] = {
     "delete": Delete,
     "scale": Scale,
     "restart": Restart,
+    "usage": SetUsage,
     "deschedule": Deschedule,
     "expect": Expect,
     "move": Move,

@@ -1,11 +1,12 @@
 """The objects that make pods."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, Field, model_validator
 
-from scheduler_core.objects.base import Count, FieldError, Flag, Model, Positive, model, words
+from scheduler_core.objects.base import Count, FieldError, Flag, Model, Path, Positive, model, words
 from scheduler_core.objects.meta import ApiObject, Condition
 from scheduler_core.objects.pods import PodTemplate
 from scheduler_core.objects.policies import IntOrPercent, check_at_most_all, is_zero
@@ -175,6 +176,11 @@ class JobSpec(Model):
     pod_replacement_policy: Literal["TerminatingOrFailed", "Failed"] | None = None
     pod_failure_policy: PodFailurePolicy | None = None
 
+    def caveats(self, *home: str) -> Iterator[tuple[Path, str]]:
+        if self.pod_failure_policy:
+            message = "the rules of podFailurePolicy are ignored: every lost pod counts as failed"
+            yield (*home, "podFailurePolicy"), message
+
 
 @model
 class JobStatus(Model):
@@ -187,6 +193,9 @@ class JobStatus(Model):
 class Job(ApiObject):
     spec: JobSpec
     status: JobStatus = JobStatus()
+
+    def caveats(self) -> Iterator[tuple[Path, str]]:
+        return self.spec.caveats("spec")
 
 
 @model
@@ -217,6 +226,9 @@ class CronJobSpec(Model):
 @model
 class CronJob(ApiObject):
     spec: CronJobSpec
+
+    def caveats(self) -> Iterator[tuple[Path, str]]:
+        return self.spec.job_template.spec.caveats("spec", "jobTemplate", "spec")
 
 
 Workload = Deployment | ReplicaSet | StatefulSet | DaemonSet | Job | CronJob

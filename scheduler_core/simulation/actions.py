@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.state import NodeChange
 from scheduler_core.controllers.drain import Drain
 from scheduler_core.controllers.stand_in import StandIn
+from scheduler_core.controllers.upgrade import Upgrade
 from scheduler_core.objects import steps
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.meta import Ref
@@ -139,6 +141,15 @@ def _drain(plane: ControlPlane, action: steps.Drain) -> None:
     plane.drains.append(Drain(plane.cluster, sorted(node.name for node in nodes)))
 
 
+def _cordon_one(plane: ControlPlane, node: NodeState) -> None:
+    _set_cordon(plane, [node], cordoned=True)
+
+
+@_plays(steps.Upgrade, lambda action: f"Upgrade {action.target}")
+def _upgrade(plane: ControlPlane, action: steps.Upgrade) -> None:
+    Upgrade(plane.cluster, _targets(plane, action), partial(_cordon_one, plane), plane.drains)
+
+
 @_plays(steps.AddTaint, lambda action: f"Taint {action.target} with {action.key}")
 def _taint(plane: ControlPlane, action: steps.AddTaint) -> None:
     for node in _targets(plane, action):
@@ -169,6 +180,7 @@ def _add_nodes(plane: ControlPlane, action: steps.AddNodes) -> None:
     """More nodes of a known group are like its others, unless the step says otherwise."""
     group = action.added_to(plane.node_groups.get(action.name, NodeGroup()))
     plane.node_groups.setdefault(action.name, group)
+    group = plane.settings.built(group)
     for zone in group.zones:
         numbered = (group.node(zone, number) for number in count(1))
         unused = (node for node in numbered if node.name not in plane.cluster.used_names)

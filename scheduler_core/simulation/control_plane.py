@@ -45,7 +45,7 @@ class ControlPlane:
         as_given: bool = False,
         cluster: Cluster | None = None,
     ) -> None:
-        settings = scenario.settings
+        settings = self.settings = scenario.settings
         cluster = self.cluster = cluster or Cluster(seed, scenario.epoch)
         cluster.budgets.trusts_status = as_given
         self.node_groups = {group.name: group for group in settings.node_groups}
