@@ -38,7 +38,7 @@ spec:
       steps: [{at: 1m, fail: {zone: $each}}]
       serving: {workload: Deployment/web, atLeast: 6}
     - title: A rule still spreads web over the zones
-      keptApart: {workload: Deployment/web, by: topology.kubernetes.io/zone}
+      keptApart: {workload: Deployment/web, by: [topology.kubernetes.io/zone]}
   mayChange:
     Deployment/web: [placement]
   hints:

@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from playground.workshops.lessons.history import History, Scene, belongs_to, has_labels
 from scheduler_core.cluster.events import PodEvent, Reason, Status
@@ -44,7 +44,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _with(labels: Labels) -> str:
-    return ", ".join(f"{key}={value}" for key, value in labels.items())
+    return ", ".join(f"{_DOMAINS.get(key, key)}={value}" for key, value in labels.items())
 
 
 @model
@@ -91,9 +91,13 @@ def _idle(scene: Scene, workload: Ref) -> Sighting | None:
     for pod in sorted(idle, key=lambda each: each.status is Status.CONTAINER_CREATING):
         node = scene.nodes.get(pod.node or "")
         state = "starting" if pod.status is Status.CONTAINER_CREATING else pod.status
-        down = "" if node and node.reporting else ", which is down"
-        cause = f", because {pod.cause}" if pod.cause and not down else ""
-        return Sighting(f"{pod.subject.name} is {state} on {pod.node}{down}{cause}", pod.subject)
+        if node and node.reporting:
+            words = f"is {state} on {pod.node}" + f", because {pod.cause}" * bool(pod.cause)
+        else:
+            words = (
+                f"is {'Terminating ' * (state is Status.TERMINATING)}on {pod.node}, which is down"
+            )
+        return Sighting(f"{pod.subject.name} {words}", pod.subject)
     return None
 
 
@@ -111,9 +115,10 @@ class Serving(Bounded):
             return Sighting(words, found[-1].subject)
         if not self.is_short(len(found)):
             return None
-        for pod, node in everywhere:
-            if not has_labels(node, self.nodes):
-                return Sighting(f"{words}. {pod.subject.name} is on {node.name}", pod.subject)
+        if strays := [pod for pod, node in everywhere if not has_labels(node, self.nodes)]:
+            hosts = sorted({str(pod.node) for pod in strays})
+            listed = ", ".join([*hosts[:3], *["others"] * (len(hosts) > 3)])
+            return Sighting(f"{words}, and {len(strays)} on {listed}", strays[-1].subject)
         idle = _idle(scene, self.workload)
         return Sighting(f"{words}. {idle.words}", idle.pod) if idle else Sighting(words)
 
@@ -235,15 +240,16 @@ class KeptApart(Check):
     """By a rule that selects the workload's own pods, since luck can spread them too."""
 
     workload: RefText
-    by: LabelKey
+    by: Annotated[tuple[LabelKey, ...], Field(min_length=1)]
+    """Any of these will do."""
 
     def _selectors(self, spec: PodSpec, namespace: str) -> Iterator[LabelSelector | None]:
         rules = spec.affinity.pod_anti_affinity
         for term in (*rules.required, *(each.pod_affinity_term for each in rules.preferred)):
-            if term.topology_key == self.by and namespace in (term.namespaces or [namespace]):
+            if term.topology_key in self.by and namespace in (term.namespaces or [namespace]):
                 yield term.label_selector
         for constraint in spec.topology_spread_constraints:
-            if constraint.topology_key == self.by:
+            if constraint.topology_key in self.by:
                 yield constraint.label_selector
 
     def miss(self, history: History, window: Window) -> Miss | None:
@@ -253,6 +259,6 @@ class KeptApart(Check):
                 selectors = self._selectors(template.spec, found.namespace)
                 if any(each and each.matches(template.metadata.labels) for each in selectors):
                     return None
-        domain = _DOMAINS.get(self.by, self.by)
+        domain = " or ".join(_DOMAINS.get(key, key) for key in self.by)
         words = f"no rule of {self.workload.name} keeps its own pods apart by {domain}"
         return Miss(0, 0, Sighting(words))

@@ -105,8 +105,11 @@ class _Judge:
         if seed != scenario.settings.seed:
             source = _with_settings(scenario.text, seed=seed)
             context.append(f"with seed {seed}")
-        when = [f"at {format_duration(miss.time)}"] if miss.event else []
-        message = ", ".join([*context, *when, miss.sighting.words])
+        if miss.event:  # otherwise the fault is in the text
+            is_final = miss.event >= len(self._histories[scenario.text, seed].events) - 1
+            is_final &= goal.window.since is None
+            context.append("in the end" if is_final else f"at {format_duration(miss.time)}")
+        message = ", ".join([*context, miss.sighting.words])
         pod = miss.sighting.pod
         replay = Replay(source, miss.event, pod and f"{pod.namespace}/{pod.name}")
         return Verdict(goal.title, False, _sentence(message), seed, miss.time, replay=replay)

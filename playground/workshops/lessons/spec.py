@@ -44,13 +44,13 @@ class Goal(Model):
     for_each: Annotated[tuple[Line, ...], Field(max_length=12)] = ()
     """One run for each, in which it stands for `$each` in the steps."""
 
+    finishes: checks.Finishes | None = None
     serving: checks.Serving | None = None
     spread: checks.Spread | None = None
     beside: checks.Beside | None = None
     requests: checks.Requests | None = None
     nodes: checks.Nodes | None = None
     events: checks.Events | None = None
-    finishes: checks.Finishes | None = None
     kept_apart: checks.KeptApart | None = None
 
     @property

@@ -1,0 +1,34 @@
+# A StatefulSet's pod never leaves
+# Its node cannot confirm that it has stopped, so it stays Terminating, and is never replaced.
+# Remedy: Remove the node, or give it the out-of-service taint.
+apiVersion: placement.playground/v1
+kind: Scenario
+metadata:
+  name: statefulset-never-leaves
+spec:
+  nodeGroups:
+    - name: worker
+      zones: [zone-a, zone-b, zone-c]
+      nodesPerZone: 1
+      allocatable: {cpu: "4", memory: 16Gi}
+  steps:
+    - {at: 1m, fail: {zone: zone-a}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: db
+spec:
+  replicas: 3
+  serviceName: db
+  selector:
+    matchLabels: {app: db}
+  template:
+    metadata:
+      labels: {app: db}
+    spec:
+      containers:
+        - name: db
+          image: postgres:17
+          resources:
+            requests: {cpu: "1", memory: 4Gi}
