@@ -11,6 +11,9 @@ import click
 import scheduler_core as sc
 from playground import tables
 from playground.inputs import Inputs
+from playground.progress import progress
+from scheduler_core.fleet.questions import PickExplanation, watched
+from scheduler_core.manifests.memory import collection_paused
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -67,9 +70,10 @@ def serve(host: str, port: int) -> None:
 @click.option("--seed", type=int, help="Breaks ties; the default is the scenario's own.")
 def run(files: Sequence[IO[bytes]], output: str, seed: int | None) -> None:
     """Simulate the scenario in FILE... (- is standard input) and show how it ends."""
-    with _reading(files) as inputs:
-        result = sc.simulate(sc.load(inputs.text), seed=seed)
-    state = result.to_dict()
+    with _reading(files) as inputs, progress() as look:
+        result = watched(sc.load(inputs.text), seed, None, look)
+    with collection_paused():
+        state = result.to_dict()
     if output == "json":
         click.echo(json.dumps(state))
     else:
@@ -81,7 +85,9 @@ def run(files: Sequence[IO[bytes]], output: str, seed: int | None) -> None:
 
 @main.command()
 @_reads_files
-@click.option("--pod", required=True, metavar="NS/NAME", help="A pending Pod, or a workload.")
+@click.option(
+    "--pod", required=True, metavar="NS/NAME", help="A pending Pod, a workload, or an App."
+)
 def explain(files: Sequence[IO[bytes]], output: str, pod: str) -> None:
     """Show one scheduling attempt, node by node, among the objects as given."""
     with _reading(files) as inputs:
@@ -89,6 +95,9 @@ def explain(files: Sequence[IO[bytes]], output: str, pod: str) -> None:
         explanation = sc.explain(scenario, pod)
     if output == "json":
         click.echo(json.dumps(explanation.to_dict()))
+        return
+    if isinstance(explanation, PickExplanation):
+        tables.print_pick(explanation.pick)
     else:
         tables.print_explanation(explanation, inputs.place)
-        _warn(inputs, "warning", [each.to_dict() for each in scenario.warnings])
+    _warn(inputs, "warning", [each.to_dict() for each in scenario.warnings])

@@ -9,11 +9,16 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from scheduler_core.analysis.fleet_story import as_sentence
 from scheduler_core.analysis.sentences import capital
+from scheduler_core.cluster.fleet_views import Pick
 from scheduler_core.objects.times import format_duration
 from scheduler_core.scheduler.explanation import Explanation
+from scheduler_core.scheduler.wording import plural
 
-_MOST_ROWS = 200
+Json = dict[str, Any]
+
+_MOST_ROWS, _MOST_APPS = 200, 20
 
 
 def printable(text: str) -> str:
@@ -27,14 +32,18 @@ def _console() -> Console:
     return console
 
 
-def _print_table(columns: Iterable[str], rows: list[Iterable[object]]) -> None:
+def _print_table(
+    columns: Iterable[str], rows: list[Iterable[object]], most: int = _MOST_ROWS
+) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for column in columns:
         table.add_column(printable(column), overflow="fold")
-    for row in rows[:_MOST_ROWS]:
+    for row in rows[:most]:
         table.add_row(*(printable(str(cell)) for cell in row))
     _console().print(table)
-    _say(f"... and {len(rows) - _MOST_ROWS:,} more; -o json has all\n" if rows[_MOST_ROWS:] else "")
+    if len(rows) > most:
+        _say(f"... and {len(rows) - most:,} more; -o json has all")
+    _say("")
 
 
 def _say(text: str) -> None:
@@ -45,11 +54,15 @@ def _counted(names: Iterable[str]) -> str:
     return ", ".join(f"{name} {count}" for name, count in sorted(Counter(names).items()))
 
 
-def print_run(state: dict[str, Any]) -> None:
-    zones = {node["name"]: node["zone"] for node in state["nodes"]}
-    workloads: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+def _pods_by_workload(state: Json) -> dict[tuple[str, str], list[Json]]:
+    workloads: dict[tuple[str, str], list[Json]] = defaultdict(list)
     for pod in state["pods"]:
         workloads[pod["namespace"], pod["owner"] or f"Pod/{pod['name']}"].append(pod)
+    return workloads
+
+
+def _print_workloads(state: Json, workloads: dict[tuple[str, str], list[Json]]) -> None:
+    zones = {node["name"]: node["zone"] for node in state["nodes"]}
     _print_table(
         ("NAMESPACE", "WORKLOAD", "SERVING", "PODS", "SERVING IN"),
         [
@@ -62,13 +75,24 @@ def print_run(state: dict[str, Any]) -> None:
             for key, pods in workloads.items()
         ],
     )
+
+
+def _machine(node: Json) -> tuple[str, str]:
+    spot = " (spot)" if node.get("capacityType") == "spot" else ""
+    price = node.get("price")
+    return f"{node.get('instanceType', '')}{spot}", "" if price is None else f"${price:.4f}"
+
+
+def _print_nodes(state: Json) -> None:
     pods_on = Counter(pod["node"] for pod in state["pods"])
+    has_types = any(node.get("instanceType") for node in state["nodes"])
     _print_table(
-        ("NODE", "ZONE", "STATUS", "PODS", "TAINTS"),
+        ("NODE", "ZONE", *(("TYPE", "AN HOUR") if has_types else ()), "STATUS", "PODS", "TAINTS"),
         [
             (
                 node["name"],
                 node["zone"] or "",
+                *(_machine(node) if has_types else ()),
                 "Ready" if node["ready"] else "NotReady",
                 pods_on[node["name"]],
                 ", ".join(f"{taint['key']}:{taint['effect']}" for taint in node["taints"]),
@@ -76,10 +100,88 @@ def print_run(state: dict[str, Any]) -> None:
             for node in state["nodes"]
         ],
     )
-    for (_, workload), pods in list(workloads.items())[:_MOST_ROWS]:
-        for message, count in Counter(pod["message"] for pod in pods if pod["message"]).items():
-            _say(f"{workload}, {count} Pending: {message}")
+
+
+def _print_fleet(state: Json) -> None:
+    """The Apps that lack pods come first, so that a long list cannot hide them."""
+    apps = sorted(state["apps"], key=lambda app: app["serving"] >= app["desired"])
+    _print_table(
+        ("NAMESPACE", "APP", "PRIORITY", "SHIP", "STATUS", "SERVING"),
+        [
+            (
+                *(app[key] for key in ("namespace", "name", "priority")),
+                app["ship"] or "",
+                app["status"],
+                f"{app['serving']}/{app['desired']}",
+            )
+            for app in apps
+        ],
+        max(_MOST_APPS, min(sum(app["serving"] < app["desired"] for app in apps), _MOST_ROWS)),
+    )
+    homes = Counter(app["ship"] for app in apps)
+    nodes = Counter((node["ship"], node["ready"]) for node in state["nodes"])
+    pods = Counter((pod["ship"], pod["ready"]) for pod in state["pods"])
+
+    def share(counts: Counter[tuple[str, bool]], ship: str) -> str:
+        return f"{counts[ship, True]:,}/{counts[ship, True] + counts[ship, False]:,}"
+
+    _print_table(
+        ("SHIP", "STATUS", "NODES READY", "APPS", "PODS SERVING", "LOAD BALANCER"),
+        [
+            (
+                (name := ship["name"]),
+                ship["status"],
+                share(nodes, name),
+                f"{homes[name]:,}",
+                share(pods, name),
+                ship["loadBalancer"],
+            )
+            for ship in state["ships"]
+        ],
+    )
+    whole = sum(app["serving"] >= app["desired"] for app in apps)
+    _say(f"{whole:,} of {plural(len(apps), 'App')} have all their pods serving.")
+
+
+def print_run(state: Json) -> None:
+    workloads = _pods_by_workload(state)
+    if "ships" in state:
+        owned = {(app["namespace"], f"Deployment/{app['name']}") for app in state["apps"]}
+        if others := {key: pods for key, pods in workloads.items() if key not in owned}:
+            _print_workloads(state, others)
+        _print_fleet(state)
+    else:
+        _print_workloads(state, workloads)
+        _print_nodes(state)
+    pending = Counter(
+        (workload, pod["message"])
+        for (_, workload), pods in workloads.items()
+        for pod in pods
+        if pod["message"]
+    )
+    for (workload, message), count in list(pending.items())[:_MOST_ROWS]:
+        _say(f"{workload}, {count} Pending: {message}")
+    if cost := state.get("costPerHour"):
+        _say(f"The nodes cost ${cost:,.4f} an hour.")
     _say(f"After {format_duration(state['time'])}: {state['ending']['message']}.")
+
+
+def print_pick(pick: Pick) -> None:
+    verdict = f"goes to {pick.chosen}" if pick.chosen else "gets no Ship"
+    _say(f"{pick.app} {verdict}. {as_sentence(pick.summary)}")
+    _say("")
+    _print_table(
+        ("SHIP", "ROOM FOR", "THEN REQUESTED", "BUT"),
+        [
+            (
+                each.ship,
+                "" if each.room is None else plural(each.room, "pod"),
+                "" if each.objection else f"{each.fill:.0%} of its {each.scarcest}",
+                each.objection or each.delay,
+            )
+            for each in pick.verdicts
+        ],
+    )
 
 
 def print_explanation(explanation: Explanation, place: Callable[[int], str]) -> None:

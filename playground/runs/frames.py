@@ -1,78 +1,118 @@
 """Beats as the browser gets them. static/js/world.js reads this format."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from scheduler_core.analysis.story import Beat
-from scheduler_core.cluster.events import Event, NodeEvent, PodEvent, Reason, WorkloadEvent
+from scheduler_core.cluster.events import (
+    Event,
+    NodeEvent,
+    Notice,
+    PodEvent,
+    Reason,
+    UsageEvent,
+    WorkloadEvent,
+)
+from scheduler_core.cluster.fleet_views import AppView, Pick, ShipView
+from scheduler_core.fleet.run import FleetRun
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.quantities import CPU, MEMORY, PODS
 from scheduler_core.scheduler.explanation import Explanation
+from scheduler_core.simulation.run import Run
 
 Json = dict[str, Any]
 
 
-class Projector:
-    """Numbers the pods, so that each is described only once."""
+class _Known(NamedTuple):
+    number: int
+    workload: Ref | None
+    """Its first."""
 
-    def __init__(self) -> None:
-        self._numbers: dict[Ref, int] = {}
+
+class Projector:
+    """Numbers the pods, so that each is described only once. Pickle it together with its run."""
+
+    def __init__(self, run: Run) -> None:
+        self._fleet_log = run.log if isinstance(run, FleetRun) else None
+        self._pods: dict[Ref, _Known] = {}
         self._pods_seen = 0
 
     def frame(self, beat: Beat) -> Json:
         headline, text = beat.sentence
+        numbered = enumerate(beat.events, beat.first_event)
         frame: Json = {
             "time": beat.time,
             "topic": beat.topic,
             "headline": headline,
             "text": text,
             "first": beat.first_event,
-            "events": [self._event(event) for event in beat.events],
+            "events": [self._event(event, number) for number, event in numbered],
         }
         if beat.events and beat.events[0].reason is Reason.STEP:
             frame["step"] = beat.events[0].message
         if beat.explanation:
             frame["verdicts"] = _verdicts(beat.explanation)
+        elif self._fleet_log is not None and len(picks := _picks(beat.events)) == 1:
+            frame["shipVerdicts"] = _ship_verdicts(picks[0])
         return frame
 
-    def _event(self, event: Event) -> Json:
+    def _ship(self, number: int) -> Json:
+        ship = None if self._fleet_log is None else self._fleet_log.ship_of(number)
+        return {"ship": ship} if ship else {}
+
+    def _event(self, event: Event, number: int) -> Json:
         fields: Json = {"reason": event.reason, "message": event.message}
         if isinstance(event, PodEvent):
-            return fields | self._pod(event)
+            return fields | self._pod(event, number)
         fields["object"] = str(event.subject)
         if isinstance(event, NodeEvent):
+            is_gone = event.reason is Reason.NODE_REMOVED
             fields["node"] = event.node.name
-            fields["state"] = None if event.reason is Reason.NODE_REMOVED else _node_state(event)
+            fields["state"] = None if is_gone else _node_state(event) | self._ship(number)
         elif isinstance(event, WorkloadEvent):
             fields["desired"] = event.desired
-        elif event.details:
+        elif isinstance(event, UsageEvent):
+            fields["usage"] = {"usual": event.usual, "others": event.others, **self._ship(number)}
+        elif isinstance(event.state, ShipView):
+            view = event.state
+            fields["ship"] = event.subject.name
+            fields["state"] = {"phase": view.phase, "address": view.load_balancer}
+            fields["state"]["labels"] = view.labels
+        elif isinstance(event.state, AppView):
+            fields["app"] = str(event.subject._replace(kind="Deployment"))
+            fields["state"] = event.state._asdict()
+            fields["isPick"] = fields["state"].pop("pick") is not None
+        elif event.subject in self._pods:
+            fields["about"] = self._pods[event.subject].number
+        if isinstance(event, Notice | UsageEvent) and event.details:
             fields["details"] = event.details
         return fields
 
-    def _pod(self, event: PodEvent) -> Json:
+    def _pod(self, event: PodEvent, number: int) -> Json:
         fields: Json = {"cause": event.cause} if event.cause else {}
-        if event.subject not in self._numbers:
-            self._numbers[event.subject], self._pods_seen = self._pods_seen, self._pods_seen + 1
+        if not (known := self._pods.get(event.subject)):
+            known = self._pods[event.subject] = _Known(self._pods_seen, event.workload)
+            self._pods_seen += 1
             fields["new"] = {
                 "name": event.subject.name,
                 "namespace": event.subject.namespace,
                 "workload": str(event.workload or event.subject),
                 "cpu": event.requests.get(CPU, 0),
                 "memory": event.requests.get(MEMORY, 0),
+                **self._ship(number),
             }
-        fields["pod"] = self._numbers[event.subject]
+        fields["pod"] = known.number
         if event.status is None:
-            del self._numbers[event.subject]  # a StatefulSet uses the name again
-        fields["state"] = event.status and {
-            "node": event.node,
-            "status": event.status,
-            "serving": event.serving,
-        }
-        return fields
+            del self._pods[event.subject]  # a StatefulSet uses the name again
+            return fields | {"state": None}
+        state = {"node": event.node, "status": event.status, "serving": event.serving}
+        if event.workload != known.workload:
+            state["adoptedBy"] = str(event.workload or event.subject)
+        return fields | {"state": state}
 
 
 def _node_state(event: NodeEvent) -> Json:
     node = event.node
-    return {
+    state = {
         "zone": node.zone,
         "labels": node.labels,
         "ready": node.ready,
@@ -82,6 +122,15 @@ def _node_state(event: NodeEvent) -> Json:
         "taints": [str(taint) for taint in node.taints],
         **{name: node.allocatable.get(name, 0) for name in (CPU, MEMORY, PODS)},
     }
+    unusual: Json = {"booting": node.booting, "leaving": node.leaving}
+    if machine := node.machine:
+        unusual["machine"] = {
+            "type": machine.instance_type,
+            "isSpot": machine.capacity_type == "spot",
+            "price": machine.price,
+            "pool": machine.pool,
+        }
+    return state | {name: value for name, value in unusual.items() if value}
 
 
 def _verdicts(explanation: Explanation) -> Json:
@@ -91,3 +140,21 @@ def _verdicts(explanation: Explanation) -> Json:
         else {"rejected": each.objections[0].brief}
         for each in explanation.verdicts
     }
+
+
+def _picks(events: list[Event]) -> list[Pick]:
+    views = (event.state for event in events if isinstance(event, Notice))
+    return [view.pick for view in views if isinstance(view, AppView) and view.pick]
+
+
+def _ship_verdicts(pick: Pick) -> Json:
+    verdicts: Json = {}
+    for each in pick.verdicts:
+        if each.ship == pick.chosen and each.objection:
+            verdicts[each.ship] = {"words": "room is made here", "chosen": True}
+        elif each.objection:
+            verdicts[each.ship] = {"rejected": each.objection}
+        else:
+            words = each.delay or f"{each.fill:.0%} of its {each.scarcest} with {pick.app}"
+            verdicts[each.ship] = {"words": words, "chosen": each.ship == pick.chosen}
+    return verdicts

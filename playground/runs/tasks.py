@@ -16,8 +16,11 @@ from playground.editor.outline import Outline, outline_of
 from playground.runs.frames import Projector
 from playground.runs.worker import scenario_of
 from scheduler_core import simulate
+from scheduler_core.analysis.fleet_story import story_of
 from scheduler_core.analysis.replay import explain_decision
+from scheduler_core.analysis.replay import start as start_run
 from scheduler_core.analysis.story import Story
+from scheduler_core.fleet.questions import PickExplanation
 from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import Problem
 from scheduler_core.scheduler.explanation import Explanation
@@ -47,8 +50,8 @@ class Start(NamedTuple):
 
 def start(source: str) -> Start:
     scenario = scenario_of(source)
-    story = Story(Run(scenario))
-    first = _play(source, story, Projector(), FIRST_SLICE_SECONDS)
+    story = story_of(start_run(scenario))
+    first = _play(source, story, Projector(story.run), FIRST_SLICE_SECONDS)
     return Start(
         scenario.title, story.run.seed, outline_of(scenario), list(scenario.warnings), first
     )
@@ -80,18 +83,18 @@ def _play(source: str, story: Story, projector: Projector, seconds: float) -> Sl
 
 
 def _run_from(source: str, snapshot: bytes | None) -> Run:
-    run = _thaw(snapshot)[0].run if snapshot else Run(scenario_of(source))
+    run = _thaw(snapshot)[0].run if snapshot else start_run(scenario_of(source))
     run.plane.scheduler.explained = range(0)
     return run
 
 
-def why(source: str, snapshot: bytes | None, event: int) -> Explanation | None:
+def why(source: str, snapshot: bytes | None, event: int) -> Explanation | PickExplanation | None:
     return explain_decision(scenario_of(source), _run_from(source, snapshot), event)
 
 
 def console(source: str, line: str, event: int, now: float) -> commands.Reply:
     """From the start, since `get events` lists them all."""
-    return commands.answer(line, lambda: Moment(Run(scenario_of(source)), event, now))
+    return commands.answer(line, lambda: Moment(start_run(scenario_of(source)), event, now))
 
 
 def title_of(source: str) -> str:

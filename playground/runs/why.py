@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from scheduler_core.analysis.fleet_story import as_sentence
 from scheduler_core.analysis.sentences import capital
+from scheduler_core.fleet.expansion import as_yaml
+from scheduler_core.fleet.questions import PickExplanation
 from scheduler_core.scheduler.explanation import Explanation, Objection, Verdict
 
 _MOST_NODES = 40
@@ -17,7 +20,26 @@ _SHORT_NAMES = {
 }
 
 
-def why_context(explanation: Explanation) -> dict[str, Any]:
+def _pick_context(explanation: PickExplanation) -> dict[str, Any]:
+    pick = explanation.pick
+    fitting = [each for each in pick.verdicts if not each.objection]
+    fitting.sort(key=lambda each: (each.ship != pick.chosen, bool(each.delay), each.fill))
+    alike: dict[str, list[str]] = {}
+    for each in pick.verdicts:
+        if each.objection:
+            alike.setdefault(capital(each.objection), []).append(each.ship)
+    return {
+        "pick": pick,
+        "summary": as_sentence(pick.summary),
+        "fitting": [(each, f"{each.fill:.0%} of its {each.scarcest}") for each in fitting],
+        "refusing": alike.items(),
+        "manifests": [(each["kind"], as_yaml(each)) for each in explanation.manifests],
+    }
+
+
+def why_context(explanation: Explanation | PickExplanation) -> dict[str, Any]:
+    if isinstance(explanation, PickExplanation):
+        return _pick_context(explanation)
     feasible = [each for each in explanation.verdicts if each.feasible]
     feasible.sort(key=lambda each: (each.node != explanation.chosen, -each.total))
     plugins = list(feasible[0].scores) if feasible else []

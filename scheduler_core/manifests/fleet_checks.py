@@ -19,7 +19,7 @@ from scheduler_core.objects.fleet import (
     is_fleet,
 )
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.nodes import Node
+from scheduler_core.objects.nodes import Node, NodeGroup
 from scheduler_core.objects.steps import Action, Delete, Entry, Move, Scale, Squeeze, Step
 
 MAX_SHIPS, MAX_APPS = 100, 30_000
@@ -53,6 +53,13 @@ class FleetChecks:
         self._apps = {ref for app, _ in self._entries if isinstance(app, App) for ref in app.refs}
         return [*self._rivals(), *self._unknown_ships(), *self._unknown_apps()]
 
+    def node_groups(self) -> Iterator[tuple[NodeGroup, Origin | None]]:
+        for each, origin in self._entries:
+            if isinstance(each, Ship):
+                yield from _groups(each.spec, origin and origin.below("spec"))
+            elif isinstance(each, FlagShip) and (template := each.spec.ship_template):
+                yield from _groups(template, origin and origin.below("spec", "shipTemplate"))
+
     def other_steps(self) -> list[Step]:
         """Those that are not about an App. Call `faults` first."""
         return [step for step in self._steps if not self._is_app(subject_of(step.action))]
@@ -85,7 +92,9 @@ class FleetChecks:
         for step in self._steps:
             if isinstance(step.action, Scale):
                 pods.append((step.action.replicas, step.origin))
-        nodes = [(n * sum(group.size for group in hull.node_groups), at) for n, hull, at in hulls]
+        nodes = [
+            (n * sum(group.bounds[1] for group in hull.node_groups), at) for n, hull, at in hulls
+        ]
         ships = [(count, origin) for count, _, origin in hulls]
         for limit, things, batches in (
             (MAX_SHIPS, "Ships", ships),
@@ -139,6 +148,11 @@ class FleetChecks:
                 names = [f"{each.namespace}/{each.name}" for each in sorted(self._apps)[:1000]]
                 name = f"{ref.namespace}/{ref.name}"
                 yield Note(step.origin, f"there is no App {name}{_advice(name, names, 0.8)}")
+
+
+def _groups(hull: Hull, origin: Origin | None) -> Iterator[tuple[NodeGroup, Origin | None]]:
+    for index, group in enumerate(hull.node_groups):
+        yield group, origin and origin.below("nodeGroups", index)
 
 
 def _advice(name: str, known: Collection[str], cutoff: float = 0.6) -> str:

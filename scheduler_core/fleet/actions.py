@@ -1,0 +1,174 @@
+"""Plays a step in a fleet: by itself, or on the Ships that the step is about."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+from scheduler_core.cluster.events import Reason
+from scheduler_core.fleet.api import FlagShipApi
+from scheduler_core.fleet.state import AppState, Fleet, ShipState
+from scheduler_core.manifests.fleet_checks import subject_of
+from scheduler_core.objects import steps
+from scheduler_core.objects.base import FrozenMap
+from scheduler_core.objects.fleet import MAIN_SHIP, SHIP_LABEL
+from scheduler_core.objects.meta import Ref
+from scheduler_core.scheduler.wording import listed, plural
+from scheduler_core.simulation.actions import PLAYS, ExpectationError, NoEffectError
+
+
+def perform(api: FlagShipApi, action: steps.Action) -> None:
+    fleet, subject = api.fleet, subject_of(action)
+    match action:
+        case steps.Apply():
+            api.apply(action.entries)
+        case steps.Delete():
+            _delete(api, action.ref)
+        case steps.Expect():
+            _expect(fleet, action)
+        case steps.Move():
+            _move(api, _app(fleet, action.app), action.to)
+        case steps.Evict():
+            _evict(api, _app(fleet, action.app))
+        case steps.Squeeze():
+            _squeeze(api, action.ship)
+        case steps.AddNodes():
+            _add_nodes(fleet, action)
+        case steps.Drain(node=None, zone=None, selector=None):
+            _drain(api, _ships(fleet, action.ship)[0])
+        case steps.OnNodes(node=None, zone=None, selector=None):
+            _on_ships(_ships(fleet, action.ship), replace(action, selector=FrozenMap()))
+        case _ if subject and (subject.kind == "App" or subject in fleet.by_workload):
+            _on_app(api, _app(fleet, subject), action)
+        case _:
+            _on_ships(_ships(fleet, getattr(action, "ship", None)), action)
+
+
+def _app(fleet: Fleet, ref: Ref) -> AppState:
+    if not (app := fleet.apps.get(ref._replace(kind="App"))):
+        raise NoEffectError(f"there is no {ref}")
+    return app
+
+
+def _ships(fleet: Fleet, name: str | None) -> list[ShipState]:
+    """The one of that name, or all."""
+    if ships := [ship for ship in fleet.afloat() if ship.plane and name in (None, ship.name)]:
+        return ships
+    if any(ship.name == name for ship in fleet.afloat()):
+        raise NoEffectError(f"the Ship {name} is still being built")
+    raise NoEffectError(f"there is no Ship {name}" if name else "there is no Ship yet")
+
+
+def _on_ships(ships: list[ShipState], action: steps.Action) -> None:
+    """It does nothing only if it does nothing on any of them."""
+    misses = []
+    for ship in ships:
+        assert ship.plane
+        try:
+            PLAYS[type(action)].perform(ship.plane, action)
+        except NoEffectError as error:
+            misses.append(error)
+    if misses and len(misses) == len(ships):
+        raise misses[0]
+
+
+def _on_app(api: FlagShipApi, app: AppState, action: steps.Action) -> None:
+    action = replace(cast(Any, action), workload=app.workload)
+    ships = [ship for ship in app.ships if ship.apps[app]]
+    if isinstance(action, steps.Scale):
+        api.scale(app, action.replicas)
+    elif not isinstance(action, steps.Restart):
+        app.conditions.append(action)
+    elif not ships:
+        raise NoEffectError(f"{app.name} runs nowhere")
+    _on_ships(ships, action)
+
+
+def _delete(api: FlagShipApi, ref: Ref) -> None:
+    if any(ref in refs for ship in api.fleet.afloat() for refs in ship.apps.values()):
+        raise NoEffectError(f"Fleet would make {ref.short} again; delete App/{ref.name} instead")
+    if not api.delete(ref):
+        raise NoEffectError(f"there is no {ref}")
+
+
+def _expect(fleet: Fleet, action: steps.Expect) -> None:
+    """Of an App, only the pods that DNS leads to count."""
+    ref = action.workload
+    if app := fleet.apps.get(ref) or fleet.by_workload.get(ref):
+        serving = app.home.serving(app) if app.home else 0
+    else:
+        serving = sum(
+            pod.serving and ref in (pod.workload, pod.ref, pod.owner and pod.owner.ref)
+            for ship in fleet.afloat()
+            for pod in (ship.plane.cluster.pods.values() if ship.plane else ())
+        )
+    message = (
+        f"{ref.short} has {plural(serving, 'pod')} serving, "
+        f"and at least {action.ready} {'is' if action.ready == 1 else 'are'} expected"
+    )
+    is_met = serving >= action.ready
+    fleet.cluster.notice(
+        Reason.EXPECTATION_MET if is_met else Reason.EXPECTATION_FAILED, ref, message
+    )
+    if not is_met:
+        raise ExpectationError(message)
+
+
+def _move(api: FlagShipApi, app: AppState, to: str | None) -> None:
+    if app.destination and app.destination.name == to:
+        raise NoEffectError(f"{app.name} is {'moving to' if app.incoming else 'on'} {to} already")
+    if to in api.fleet.ships:
+        app.barred.pop(api.fleet.ships[to], None)
+    if not (pick := api.operator.picker().pick(app, to)).chosen:
+        message = f"{app.name} cannot move: {pick.summary}"
+        api.fleet.tell_of_app(app, Reason.NO_SHIP, message, pick=pick)
+        raise NoEffectError(message)
+    api.operator.moves.send(app, pick, "a step asks for it")
+
+
+def _evict(api: FlagShipApi, app: AppState) -> None:
+    if not app.home:
+        raise NoEffectError(f"{app.name} runs nowhere")
+    cause = "a step asks for it. It stops at once, and is down until another Ship takes it"
+    api.operator.moves.evict(app, cause)
+    api.operator.enqueue(app)
+
+
+def _squeeze(api: FlagShipApi, name: str | None) -> None:
+    ships = _ships(api.fleet, name)
+    if not api.operator.squeeze(ships, waiting_too=name is None or ships[0].is_down):
+        subject = ships[0].ref if name else Ref("Fleet", "", "fleet")
+        if api.operator.waiting and not name:
+            why = "the Apps that wait outrank none whose room would do for them"
+        elif name and ships[0].is_down:
+            why = "it is down, and no room can be made for its Apps elsewhere"
+        else:
+            why = "there is room for every pod that is missing"
+        message = f"Nothing gives way in {name or 'the fleet'}: {why}"
+        api.fleet.cluster.notice(Reason.NOT_SQUEEZED, subject, message)
+
+
+def _drain(api: FlagShipApi, ship: ShipState) -> None:
+    """A whole Ship is drained of its Apps, as its pods would have no other node to go to."""
+    _on_ships([ship], steps.Cordon(selector=FrozenMap()))
+    picker = api.operator.picker()
+    staying = [app for app in ship.apps if app.destination is ship]
+    for app in sorted(staying, key=lambda app: -app.priority):
+        if app.incoming:
+            api.operator.moves.call_off(app, f"{ship.name} is drained")
+        elif (pick := picker.pick(app)).chosen:
+            picker.promise(app, api.fleet.ships[pick.chosen])
+            api.operator.moves.send(app, pick, f"{ship.name} is drained")
+        else:
+            message = f"{app.name} stays on {ship.name}: {pick.summary}"
+            api.fleet.tell_of_app(app, Reason.NO_SHIP, message, pick=pick)
+
+
+def _add_nodes(fleet: Fleet, action: steps.AddNodes) -> None:
+    ships = _ships(fleet, action.ship)
+    owners = [ship for ship in ships if any(group.name == action.name for group in ship.groups)]
+    if len(ships := owners or ships) > 1:
+        raise NoEffectError(f"say which Ship gets the nodes: {listed([s.name for s in ships])}")
+    [ship] = ships
+    if not owners and ship.name != MAIN_SHIP:
+        labels = FrozenMap(action.labels | {SHIP_LABEL: ship.name})
+        action = replace(action, name=f"{ship.name}-{action.name}", labels=labels)
+    _on_ships(ships, action)

@@ -1,0 +1,232 @@
+"""The Ships and Apps as they run, and the one place where an App's copies come and go."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from scheduler_core.cluster.clock import Timer
+from scheduler_core.cluster.events import Notice, Reason, WorkloadEvent
+from scheduler_core.cluster.fleet_views import AppPhase, AppView, Pick, ShipPhase, ShipView
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.fleet.expansion import Manifest, host_of, manifests_of, objects_of
+from scheduler_core.fleet.room import Room, is_alive, is_usable
+from scheduler_core.objects.base import FrozenMap, Origin
+from scheduler_core.objects.fleet import App, FlagShipSpec
+from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import NodeGroup
+from scheduler_core.objects.policies import PriorityClass
+from scheduler_core.objects.quantities import PODS, in_scheduler_units
+from scheduler_core.objects.steps import Action, Entry
+from scheduler_core.scheduler.wording import plural
+from scheduler_core.simulation.actions import PLAYS
+from scheduler_core.simulation.control_plane import ControlPlane
+
+
+@dataclass(eq=False)
+class AppState:
+    object: App
+    origin: Origin | None
+    created: float
+    priority: int = 0
+    replicas: int = 0
+    """What it wants now, which a step or its autoscaler may have changed."""
+    home: "ShipState | None" = None
+    """The Ship that DNS names."""
+    incoming: "ShipState | None" = None
+    """The Ship that it is moving to."""
+    leaving: "dict[ShipState, Timer]" = field(default_factory=dict)
+    """Old copies that wait out the TTL."""
+    deadline: Timer | None = None
+    """Of its move."""
+    barred: "dict[ShipState, str]" = field(default_factory=dict)
+    """Ships that it does not go back to until they gain room, each with why."""
+    was_evicted: bool = False
+    is_deleted: bool = False
+    pick: Pick | None = None
+    conditions: list[Action] = field(default_factory=list)
+    """The steps about its Deployment that hold for any later copy too, such as its load."""
+
+    def __post_init__(self) -> None:
+        self.ref = self.object.ref
+        self.workload = self.ref._replace(kind="Deployment")
+
+    @property
+    def name(self) -> str:
+        return self.ref.name
+
+    @property
+    def requests(self) -> FrozenMap[int]:
+        spec = self.object.spec
+        amounts = in_scheduler_units(spec.limits | spec.requests)
+        return FrozenMap({PODS: 1} | {name: n for name, n in amounts.items() if n})
+
+    @property
+    def ships(self) -> "list[ShipState]":
+        return [each for each in (self.home, self.incoming, *self.leaving) if each]
+
+    @property
+    def destination(self) -> "ShipState | None":
+        return self.incoming or self.home
+
+    @property
+    def phase(self) -> AppPhase:
+        if self.is_deleted:
+            return "Deleted"
+        if not self.home:
+            return "Evicted" if self.was_evicted else "Waiting"
+        return "Moving" if self.incoming else "Switched" if self.leaving else "Placed"
+
+
+@dataclass(eq=False)
+class ShipState:
+    name: str
+    labels: FrozenMap[str]
+    groups: tuple[NodeGroup, ...]
+    created: float
+    own_address: str | None = None
+    is_from_template: bool = False
+    phase: ShipPhase = "Building"
+    plane: ControlPlane | None = None
+    """None until it is built."""
+    timer: Timer | None = None
+    """For the end of its building, or for giving it up."""
+    apps: dict[AppState, list[Ref]] = field(default_factory=dict)
+    """Each with the objects that it has here: none, while the Ship is being built."""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref("Ship", "", self.name)
+
+    @property
+    def is_up(self) -> bool:
+        return self.phase == "Ready"
+
+    @property
+    def is_down(self) -> bool:
+        return not self.is_up and self.phase != "Building"
+
+    @property
+    def can_grow(self) -> bool:
+        return False
+
+    def pods_of(self, app: AppState) -> list[PodState]:
+        """Those that are not being deleted."""
+        controller = self.plane and self.plane.workloads.get(app.workload)
+        return [pod for each in controller.children() for pod in each.active] if controller else []
+
+    def serving(self, app: AppState) -> int:
+        return sum([pod.serving for pod in self.pods_of(app)])
+
+    def stranded(self, app: AppState) -> list[PodState]:
+        """Its pods on nodes that are down or gone."""
+        nodes = self.plane.cluster.nodes.by_name if self.plane else {}
+        return [pod for pod in self.pods_of(app) if pod.node and not is_alive(nodes.get(pod.node))]
+
+    def shortfalls(self) -> dict[AppState, int]:
+        """How many pods without a live node each App has, of those that are to stay here."""
+        held = Counter[Ref | None]()
+        if self.plane:
+            cluster = self.plane.cluster
+            for node in filter(is_alive, cluster.nodes):
+                held.update([p.workload for p in cluster.pods_on[node.name] if p.deadline is None])
+        missing = {
+            app: app.replicas - held[app.workload] for app in self.apps if app.destination is self
+        }
+        return {app: count for app, count in missing.items() if count > 0}
+
+    def room(self) -> Room:
+        """What is free now, or will be once the Terminating pods are gone."""
+        if self.phase == "Building" or not self.plane:
+            return Room(planned_nodes(self.groups))
+        cluster = self.plane.cluster
+        room = Room(list(filter(is_usable, cluster.nodes)), cluster.nodes)
+        leaving = [pod for pod in cluster.pods.values() if pod.deadline is not None]
+        room.release(pod for pod in leaving if pod.holds_node)
+        return room
+
+
+def planned_nodes(groups: tuple[NodeGroup, ...]) -> list[NodeState]:
+    """Those that an App's pods could use."""
+    return list(filter(is_usable, (NodeState.of(n) for group in groups for n in group.nodes())))
+
+
+class Fleet:
+    def __init__(self, flagship: ControlPlane) -> None:
+        self.flagship = flagship
+        self.cluster = flagship.cluster
+        """The FlagShip's own. It has no nodes, and lends its clock and its log to every Ship."""
+        self.clock = self.cluster.clock
+        self.settings = FlagShipSpec()
+        self.ships: dict[str, ShipState] = {}
+        self.apps: dict[Ref, AppState] = {}
+        self.by_workload: dict[Ref, AppState] = {}
+        self._wanted: dict[Ref, dict[str, int]] = defaultdict(dict)
+
+    def afloat(self) -> Iterator[ShipState]:
+        return (ship for ship in self.ships.values() if ship.phase != "Deleted")
+
+    def address_of(self, ship: ShipState) -> str:
+        return ship.own_address or f"lb.{ship.name}.{self.settings.domain}"
+
+    def host_of(self, app: AppState) -> str:
+        return host_of(app.object, self.settings.domain)
+
+    def manifests_of(self, app: AppState) -> list[Manifest]:
+        return manifests_of(app.object, self.settings.domain, app.replicas)
+
+    def tell_of_ship(self, ship: ShipState, reason: Reason, message: str, *details: str) -> None:
+        view = ShipView(ship.phase, self.address_of(ship), ship.labels)
+        notice = Notice(self.clock.now, reason, ship.ref, message, details, view)
+        self.cluster.log.events.append(notice)
+
+    def tell_of_app(
+        self, app: AppState, reason: Reason, message: str, *details: str, pick: Pick | None = None
+    ) -> None:
+        ships = tuple(ship.name for ship in app.ships)
+        home = app.home.name if app.home else None
+        view = AppView(app.phase, app.priority, self.host_of(app), home, ships, pick)
+        notice = Notice(self.clock.now, reason, app.ref, message, details, view)
+        self.cluster.log.events.append(notice)
+
+    def want(self, app: AppState, replicas: int) -> None:
+        app.replicas = replicas
+        message = f"{app.ref.short} wants {plural(replicas, 'pod')}"
+        event = WorkloadEvent(self.clock.now, Reason.DESIRED, app.workload, message, replicas)
+        self.cluster.log.events.append(event)
+
+    def restate(self, ship: str, event: WorkloadEvent) -> WorkloadEvent | None:
+        """An App wants what its home copy does. Any other workload wants the sum over the Ships."""
+        if app := self.by_workload.get(event.subject):
+            if not app.home or app.home.name != ship or event.desired == app.replicas:
+                return None
+            app.replicas = event.desired
+            return event
+        self._wanted[event.subject][ship] = event.desired
+        total = sum(self._wanted[event.subject].values())
+        return event._replace(
+            desired=total, message=f"{event.subject.short} wants {plural(total, 'pod')}"
+        )
+
+    def deploy(self, app: AppState, ship: ShipState) -> None:
+        """Create or update its copy; on a Ship that is being built, once that is done."""
+        is_new = not ship.apps.setdefault(app, [])
+        if ship.phase == "Building" or not (plane := ship.plane):
+            return
+        objects = objects_of(app.object, self.settings.domain, app.replicas)
+        own = [each for each in objects if each.namespaced]
+        ship.apps[app] = [each.ref for each in own]
+        store = plane.cluster.store
+        lacking = [e for e in objects if not e.namespaced and not store.get(PriorityClass, e.name)]
+        plane.apply([Entry(each, app.origin) for each in (*lacking, *own)])
+        for action in app.conditions if is_new else ():
+            PLAYS[type(action)].perform(plane, action)
+
+    def withdraw(self, app: AppState, ship: ShipState, cause: str) -> None:
+        """Call it once the App no longer counts the Ship as its own."""
+        refs = ship.apps.pop(app, [])
+        if ship.plane and refs:
+            if controller := ship.plane.workloads.get(app.workload):
+                controller.remove(ship.pods_of(app), cause)
+            for ref in refs:
+                ship.plane.delete(ref)
