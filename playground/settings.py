@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "playground.runs",  # before staticfiles, so that its runserver wins
     "playground.scenarios",
     "playground.editor",
+    "playground.workshops",
     "django.contrib.staticfiles",
     "django_ace",
     "django_htmx",
@@ -41,6 +42,8 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "playground.urls"
 ASGI_APPLICATION = "playground.asgi.application"
+
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 DATABASES = {
     "default": {

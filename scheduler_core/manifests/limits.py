@@ -9,7 +9,16 @@ from scheduler_core.objects.base import Origin
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import Node, NodeGroup
 from scheduler_core.objects.pods import Pod
-from scheduler_core.objects.steps import AddNodes, Delete, Entry, Expect, Restart, Scale, Step
+from scheduler_core.objects.steps import (
+    AddNodes,
+    Delete,
+    Entry,
+    Expect,
+    Restart,
+    Scale,
+    SetUsage,
+    Step,
+)
 from scheduler_core.objects.workloads import (
     CronJob,
     DaemonSet,
@@ -87,8 +96,8 @@ def reference_faults(entries: Sequence[Entry], steps: Sequence[Step]) -> Iterato
     }
     for step in steps:
         match step.action:
-            case Scale(workload=ref) | Restart(workload=ref) | Expect(workload=ref):
-                pass
+            case Scale() | Restart() | Expect() | SetUsage():
+                ref = step.action.workload
             case Delete(ref=ref) if ref.kind in ("Deployment", "StatefulSet", "DaemonSet"):
                 pass
             case _:

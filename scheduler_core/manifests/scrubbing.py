@@ -126,7 +126,7 @@ def _spots_in(document: Document) -> list[_Spot]:
         message = "this JSON cannot be searched for secrets; import it as a file first"
         raise InputError.at(document.first_line, message) from None
     found = {id(each.node): each for each in _spots(root, set())} if root else {}
-    if found and "*" in document.text:
+    if root and found and "*" in document.text:
         for needed in set(_needed(root, set(found))):
             if found[needed].sort is Sort.ENV:
                 del found[needed]
@@ -150,7 +150,7 @@ def scrub(source: str) -> Scrubbed:
     text, _ = tidy(source)
     highest = max(map(int, _PLACEHOLDER.findall(text)), default=0)
     placeholders: dict[str, str] = {}
-    parts, removals, done = [], [], 0
+    parts, removals, done = list[str](), list[Removal](), 0
     for document in split(text):
         for spot in _spots_in(document):
             node, new = spot.node, ""

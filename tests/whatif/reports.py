@@ -1,0 +1,37 @@
+"""Short ways to ask for a report, and to read it."""
+
+import yaml
+
+import scheduler_core as sc
+from scheduler_core.analysis.whatif import inquiry, jobs
+from scheduler_core.analysis.whatif.report import Report
+from tests.simulation.builders import source
+
+
+def as_yaml(text):
+    return yaml.safe_dump_all(yaml.safe_load_all(text), sort_keys=False)
+
+
+def report_on(text, seeds=0, fixes=0, workloads=0, moment=None, only=None):
+    """With less effort than the default. `only` is the kind of finding to seek fixes for."""
+    question = jobs.Question(text, None, moment)
+    plan = jobs.plan(question)
+    effort = plan.effort._replace(seeds=seeds, findings=fixes, workloads=workloads)
+    report = inquiry.complete(question, Report(plan._replace(effort=effort)))
+    stage = inquiry.fixing(question, report, [f for f in report.findings if f.symptom == only])
+    for job in stage.jobs:
+        stage.take(job())
+    return report.to_dict()
+
+
+def matrix(*objects, moment=None, **settings):
+    """Each cell, by its row's title and its workload's name."""
+    return {
+        (row["title"], cell["workload"].split("/")[-1]): cell
+        for row in report_on(source(*objects, **settings), moment=moment)["failures"]
+        for cell in row["workloads"]
+    }
+
+
+def check(*objects, **settings):
+    return inquiry.check(sc.load(source(*objects, **settings))).to_dict()
