@@ -82,7 +82,7 @@ def a_dead_zone_still_counts(s):
     return s.source(s.deployment(2 * s.count, s.spread()))
 
 
-@case("pending", "cannot take it but still counts", "ScheduleAnyway", "maxSkew", "Add 1 node")
+@case("pending", "cannot take it but still counts", "ScheduleAnyway", "maxSkew", "to each zone")
 def a_full_zone_still_counts(s):
     hog = b.pod("hog", s.first, "hog", cpu="4")
     web = s.deployment(3 * s.count, {"cpu": "100m", **s.spread(**HONOR)})

@@ -79,9 +79,13 @@ def _spare(study: Study, workload: Ref) -> int:
     for more in _DOSES:
         scale = Scale(workload=workload, replicas=study.standing[workload].desired + more)
         run.add_step(Step(max(study.at, run.cluster.clock.now), scale))
+        before = -1
         while bound < more:
-            if run.ending:
+            if run.ending and bound == before:
                 return bound
+            if run.ending:  # a StatefulSet may need more than a run's last hour
+                run.add_step(Step(max(run.time, run.cluster.clock.now), scale))
+                before = bound
             run.advance(100)
             for event in run.take_events():
                 if isinstance(event, PodEvent) and event.workload == workload:

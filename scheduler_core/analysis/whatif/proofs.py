@@ -30,6 +30,7 @@ _MOST_REMEDIES_JOINED = 3
 _MOST_ATTEMPTS = 40
 _MOST_NODES_TRIED = 6
 _MOST_HARMS = 6
+_LOSSES = (*ZONE_LOSSES, Kind.NODE_FAILS)
 
 Worst = dict[tuple[Kind, Ref], tuple[Cell, Trial]]
 """Each workload's worst cell in each kind of trial."""
@@ -100,7 +101,7 @@ class Prover:
         """A dose that lets the pods start should see them through the failures too, if any does."""
         if len(ladder) > 1 and self.finding.cause.endswith(AT_START):
             cause = self.finding.cause.removesuffix(AT_START)
-            likes = [each for each in self.study.trials if each.kind in ZONE_LOSSES]
+            likes = [each for each in self.study.trials if each.kind in _LOSSES]
             hidden = replace(self.finding, cause=cause, trials=[*self.finding.trials, *likes])
             tried = replace(self, finding=hidden, attempts=0)._least(front, ladder)
             if tried and not tried.blocker:
@@ -195,9 +196,11 @@ class Prover:
     def _fix(self, cure: _Attempt) -> Fix:
         finding, before, after = self.finding, self.study.scenario.text, cure.scenario.text
         lines = difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm="")
-        effect = f"Gone in all {cure.runs} runs."
+        effect = f"The finding is gone in all {cure.runs} runs."
         if cure.state and cure.state != finding.state:
             effect = f"{finding.trials[0].when}: {cure.state}, instead of {finding.state}. {effect}"
+        elif cure.state and finding.symptom.severity != "notice":
+            effect = f"{finding.trials[0].when}: still {cure.state}. {effect}"
         harms = list(dict.fromkeys(self._harms(cure.scenario)))
         if (more := len(harms) - _MOST_HARMS) > 0:
             harms[_MOST_HARMS:] = [f"And {more} more."]

@@ -1,0 +1,25 @@
+"""The most that a scenario may ask for. A process sets them once, before it reads any text."""
+
+from typing import NamedTuple
+
+
+class Ceilings(NamedTuple):
+    nodes: int = 10_000
+    pods: int = 300_000
+    events: int = 500_000
+    """Besides a few for each node and pod."""
+    nesting: int = 100
+    aliased: int = 1_000_000
+    """Values that one document's aliases stand for."""
+
+
+_current = Ceilings()
+
+
+def current() -> Ceilings:
+    return _current
+
+
+def use(ceilings: Ceilings) -> None:
+    global _current
+    _current = ceilings
