@@ -1,5 +1,6 @@
 """The `placement-playground` command. Only `serve` imports Django."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -70,10 +71,10 @@ def serve(host: str, port: int) -> None:
 @click.option("--seed", type=int, help="Breaks ties; the default is the scenario's own.")
 def run(files: Sequence[IO[bytes]], output: str, seed: int | None) -> None:
     """Simulate the scenario in FILE... (- is standard input) and show how it ends."""
-    with _reading(files) as inputs, progress() as look:
+    with _reading(files) as inputs, progress() as look, collection_paused():
         result = watched(sc.load(inputs.text), seed, None, look)
-    with collection_paused():
         state = result.to_dict()
+        gc.freeze()  # none of it is garbage before the command ends
     if output == "json":
         click.echo(json.dumps(state))
     else:
@@ -101,3 +102,37 @@ def explain(files: Sequence[IO[bytes]], output: str, pod: str) -> None:
     else:
         tables.print_explanation(explanation, inputs.place)
     _warn(inputs, "warning", [each.to_dict() for each in scenario.warnings])
+
+
+@main.command()
+@click.argument("files", nargs=-1, required=True, type=click.File("rb"), metavar="FILE...")
+@click.option("-o", "--output", type=click.Choice(["table", "json", "markdown"]), default="table")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["outage", "degraded", "finding", "never"]),
+    default="outage",
+    show_default=True,
+    help="What exits with 1. `outage` includes stuck.",
+)
+@click.option("--seed", type=int, help="Breaks ties; the default is the scenario's own.")
+@click.option(
+    "--seeds", type=click.IntRange(0, 10_000), help="How many to try for luck; by default up to 50."
+)
+@click.option("--fixes", type=click.IntRange(0), help="For how many findings to seek fixes.")
+def check(
+    files: Sequence[IO[bytes]],
+    output: str,
+    fail_on: str,
+    seed: int | None,
+    seeds: int | None,
+    fixes: int | None,
+) -> None:
+    """Try every failure on the scenario in FILE..., explain what breaks, and prove fixes."""
+    from playground.whatif import command
+
+    with _reading(files) as inputs:
+        report = command.report_on(inputs.text, seed, seeds, fixes)
+    command.show(report, output, inputs)
+    if output == "table":
+        _warn(inputs, "warning", [each.to_dict() for each in report.plan.warnings])
+    sys.exit(EXPECTATION_FAILED if command.fails(report, fail_on) else 0)

@@ -1,10 +1,14 @@
 // The Why and Events panels.
 
 import { $, clock, debounce, el } from "./dom.js";
-import { nodeHealth, podCondition, podPicture } from "./pictures.js";
+import { machineWords, nodeHealth, podCondition, podPicture, usageWords } from "./pictures.js";
 
 const DECISIONS = new Set(["Scheduled", "FailedScheduling"]);
 const MOST_EVENTS = 200;
+const APP_PHASES = { Waiting: "Waiting for a Ship", Evicted: "Evicted, and waiting for a Ship", Deleted: "Deleted" };
+
+// Karpenter says FailedScheduling too, but in a notice about the pod.
+const isDecision = (event) => (event.pod ? DECISIONS.has(event.reason) : event.isPick);
 
 export class Inspector {
   #world;
@@ -53,27 +57,41 @@ export class Inspector {
   // With nothing selected, it follows the frame's own decision.
   #drawWhy() {
     const world = this.#world;
-    const subject = this.#selected ?? world.frame.events.find((event) => DECISIONS.has(event.reason))?.pod;
+    const decision = world.frame.events.find(isDecision);
+    const subject = this.#selected ?? decision?.pod ?? decision?.app;
     const history = subject ? world.history(subject) : world.frame.events;
     const rows = history.slice(-40).map((event) => this.#row(event, !subject));
-    $("why-subject").replaceChildren(...(subject ? this.#heading(subject, history) : [el("p.muted", {}, "Click a pod to see each node's verdict and scores.")]));
+    $("why-subject").replaceChildren(...(subject ? this.#heading(subject, history) : [el("p.muted", {}, `Click a pod to see each node's verdict and scores${world.apps.size ? ", or an App to see each Ship's" : ""}.`)]));
     $("why-history").replaceChildren(...(rows.length ? [el("h3", {}, subject ? "Its events" : "This step's events"), el("ol.history", {}, ...rows)] : []));
-    this.#showDecision(subject ? (history.findLast((event) => DECISIONS.has(event.reason))?.number ?? null) : null);
+    this.#showDecision(subject ? (history.findLast(isDecision)?.number ?? null) : null);
   }
 
   #heading(subject, history) {
     const close = this.#selected && el("button.quiet", { onclick: () => this.select(null), "aria-label": "Clear the selection" }, "✕");
-    if (subject.pods) {
-      const labels = Object.entries(subject.lastKnown?.labels ?? {}).map(([key, value]) => el("span.chip", {}, `${key}=${value}`));
-      const health = { up: "Ready", down: "NotReady", unnoticed: "Down, not noticed yet", removed: "Not in the cluster" }[nodeHealth(subject)];
-      return [el("header", {}, el("h2", {}, subject.name, el("small", {}, health)), close), el("div.chips", {}, ...labels)];
+    const chips = (...texts) => el("div.chips", {}, ...texts.filter(Boolean).map((text) => el("span.chip", {}, text)));
+    const menu = this.#selected && subject.state && subject.kind !== "node" && this.podActions?.(subject);
+    if (subject.kind === "app") {
+      const { phase = "Waiting", home, ships, host, priority } = subject.state ?? {};
+      const words = APP_PHASES[phase] ?? (phase === "Moving" ? `Moving from ${home} to ${ships[1]}` : `On ${home}`);
+      const icon = el("span.pod", { "data-colour": subject.workload.colour, "aria-hidden": "true" }, subject.workload.badge);
+      return [el("header", {}, icon, el("h2", {}, `App ${subject.name}`, el("small", {}, words)), phase !== "Deleted" && menu, close), chips(host, host && `priority ${priority}`)];
+    }
+    if (subject.kind === "node") {
+      const labels = Object.entries(subject.lastKnown?.labels ?? {}).map(([key, value]) => `${key}=${value}`);
+      const machine = subject.lastKnown?.machine;
+      const health = { up: "Ready", down: "NotReady", unnoticed: "Down, not noticed yet", removed: "Not in the cluster", booting: "Booting" }[nodeHealth(subject)];
+      return [el("header", {}, el("h2", {}, subject.name, el("small", {}, machine ? `${health} · ${machineWords(machine)}` : health)), close), chips(...labels)];
     }
     const words = history.length ? podCondition(this.#world, subject)[1] : "Not created yet";
     const icon = podPicture(this.#world, subject);
     const untried = { PodFound: "It was on its node from the start, so no decision is known.", SuccessfulCreate: "It waits for its turn in the scheduler's queue." };
-    const note = !history.some((event) => DECISIONS.has(event.reason)) && (history.at(-1)?.reason === "NotAttempted" ? history.at(-1).message : untried[history[0]?.reason]);
+    const note = !history.some(isDecision) && (history.at(-1)?.reason === "NotAttempted" ? history.at(-1).message : untried[history[0]?.reason]);
+    const used = subject.state?.serving && this.#world.usageOf(subject);
+    const app = this.#world.apps.get(subject.workload.key);
     return [
-      el("header", {}, el("span", { class: icon.className, "data-colour": subject.workload.colour, "aria-hidden": "true" }, icon.textContent), el("h2", {}, subject.name, el("small", {}, words)), this.#selected && subject.state && this.podActions?.(subject), close),
+      el("header", {}, el("span", { class: icon.classList.value.replace(/ (hot|measured)/, ""), "data-colour": subject.workload.colour, "aria-hidden": "true" }, icon.textContent), el("h2", {}, subject.name, el("small", {}, words)), menu, close),
+      ...(used ? [chips(...usageWords(subject, used).split("\n"))] : []),
+      ...(app ? [el("p.muted", {}, `On ${subject.ship}, for the App `, el("button.link", { onclick: () => this.select(app) }, app.name), ".")] : []),
       ...(note ? [el("p", {}, note)] : []),
     ];
   }

@@ -1,9 +1,23 @@
-// The chart of serving pods, which is also the scrubber. Idle time is squeezed to its logarithm.
+// The chart of serving pods and of cost, which is also the scrubber. Idle time is squeezed to its logarithm.
 
 import { $, clock } from "./dom.js";
+import { perHour } from "./pictures.js";
 
 const MOST_ROWS = 4;
 const MARKED = { "not-ready": "NotReady", evicted: "evictions", preempted: "preemption" };
+const MARKED_REASONS = {
+  Launched: "launch",
+  OOMKilled: "OOM kill",
+  SuccessfulRescale: "HPA",
+  ShipOrdered: "new Ship",
+  ShipLost: "failover",
+  Squeezed: "squeeze",
+  DNSSwitched: "DNS",
+};
+
+function markOf(frame) {
+  return (frame.mark ??= MARKED[frame.topic] ?? frame.events.slice(0, 4).map(({ reason }) => MARKED_REASONS[reason]).find(Boolean) ?? "");
+}
 
 export class Timeline {
   #element = $("timeline");
@@ -55,9 +69,11 @@ export class Timeline {
     });
     this.#rows = [...world.workloads.values()];
     if (this.#rows.length > MOST_ROWS) {
-      const ranked = this.#rows.sort((a, b) => worstDip(b) - worstDip(a) || b.most - a.most);
+      const dips = new Map(this.#rows.map((row) => [row, worstDip(row)]));
+      const ranked = this.#rows.sort((a, b) => dips.get(b) - dips.get(a) || b.most - a.most);
       this.#rows = [...ranked.slice(0, MOST_ROWS - 1), summed(ranked.slice(MOST_ROWS - 1))];
     }
+    if (world.cost.most) this.#rows.push(world.cost);
     this.#element.style.setProperty("--rows", Math.max(this.#rows.length, 1));
   }
 
@@ -79,10 +95,10 @@ export class Timeline {
     this.#rows.forEach((row, number) => {
       const [y, tall] = [top + number * pitch, pitch - unit / 3];
       ink("text");
-      pen.fillText(shortened(pen, row.name, margin - unit), 0, y + tall / 2);
+      pen.fillText(shortened(pen, row === world.cost ? perHour(row.now / 1e6) : row.name, margin - unit), 0, y + tall / 2);
       ink("sunken");
       pen.fillRect(margin, y, width - margin - 8, tall);
-      ink(row.colour === undefined ? "muted" : `colour-${row.colour}`);
+      ink(row === world.cost ? "warn" : row.colour === undefined ? "muted" : `colour-${row.colour}`);
       pen.beginPath();
       row.series.forEach(([index, serving], at) => {
         const end = at + 1 < row.series.length ? x(row.series[at + 1][0]) : width - 8;
@@ -94,12 +110,12 @@ export class Timeline {
     // Steps claim their room first; the consequences are named where some is left.
     const taken = [];
     const named = new Set();
-    const consequences = world.frames.filter(({ step, topic }) => {
-      if (step) named.clear();
-      return MARKED[topic] && !named.has(topic) && named.add(topic);
+    const consequences = world.frames.filter((frame) => {
+      if (frame.step) named.clear();
+      return markOf(frame) && !named.has(frame.mark) && named.add(frame.mark);
     });
     for (const frame of [...world.frames.filter((each) => each.step), ...consequences]) {
-      const label = frame.step ?? MARKED[frame.topic];
+      const label = frame.step ?? frame.mark;
       const wide = pen.measureText(label).width + unit;
       const start = Math.min(x(frame.index), width - wide);
       const isFree = taken.every(([from, to]) => start + wide < from || start > to);
@@ -118,10 +134,11 @@ export class Timeline {
   }
 }
 
-function worstDip({ series }) {
+// The extra pods of a rollout or a move are no height to fall from.
+function worstDip({ series, mostDesired }) {
   let [peak, dip] = [0, 0];
   for (const [, serving] of series) {
-    peak = Math.max(peak, serving);
+    peak = Math.max(peak, Math.min(serving, mostDesired || serving));
     dip = Math.max(dip, 1 - serving / (peak || 1));
   }
   return dip;

@@ -55,7 +55,7 @@ metadata:
   name: news
 spec:
   image: news:1.9
-  replicas: 3
+  replicas: 4
   requests: {cpu: "1", memory: 1Gi}
   priority: 100
 ---
