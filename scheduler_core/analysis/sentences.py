@@ -1,5 +1,6 @@
 """Plain words for what happens in a run. The reasons in them come from the code that decided."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from scheduler_core.cluster.events import Event, NodeEvent, Notice, PodEvent, Reason, Status
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.controllers.node_lifecycle import GRACE_PERIOD
+from scheduler_core.provisioner.cloud import dollars
 from scheduler_core.scheduler.explanation import Explanation
 from scheduler_core.scheduler.wording import listed, plural
 
@@ -30,6 +32,12 @@ class Topic(StrEnum):
     READY = "ready"
     JOINED = "joined"
     REMOVED = "removed"
+    LAUNCHED = "launched"
+    LEAVING = "leaving"
+    STAYING = "staying"
+    UNSERVED = "unserved"
+    OOM_KILLED = "oom-killed"
+    PRESSURE = "pressure"
     NOTICE = "notice"
     ENDING = "ending"
 
@@ -61,12 +69,23 @@ _TOPICS = {
     Reason.NODE_READY: Topic.READY,
     Reason.NODE_ADDED: Topic.JOINED,
     Reason.NODE_REMOVED: Topic.REMOVED,
+    Reason.NODE_LAUNCHED: Topic.LAUNCHED,
+    Reason.DISRUPTION_LAUNCHING: Topic.LEAVING,
+    Reason.NODE_LEAVING: Topic.LEAVING,
+    Reason.SPOT_INTERRUPTED: Topic.LEAVING,
+    Reason.UNCONSOLIDATABLE: Topic.STAYING,
+    Reason.OOM_KILLED: Topic.OOM_KILLED,
+    Reason.MEMORY_PRESSURE: Topic.PRESSURE,
+    Reason.MEMORY_RELIEVED: Topic.PRESSURE,
 }
-_ASIDES = {Reason.STEP, Reason.SCALING, Reason.PROVISIONED}
+_ASIDES = {Reason.STEP, Reason.SCALING, Reason.PROVISIONED, Reason.NOMINATED, Reason.SCALE_UP}
+_UNSERVED = {Reason.FAILED_SCHEDULING, Reason.NO_SCALE_UP}
 
 
 def topic_of(event: Event) -> Topic | None:
     """None for an event that only accompanies others."""
+    if isinstance(event, Notice) and event.reason in _UNSERVED:
+        return Topic.UNSERVED
     if isinstance(event, Notice) and event.reason not in _ASIDES:
         return _TOPICS.get(event.reason, Topic.NOTICE)
     return _TOPICS.get(event.reason)
@@ -141,6 +160,8 @@ def _placed(now: _Happening) -> Sentence:
 
 def _unplaced(now: _Happening) -> Sentence:
     text = now.why.summary if now.why else now.pods[0].message.split(". ")[0]
+    if now.why and now.why.outlook and not now.why.outlook.details:
+        text = f"{capital(text)} {capital(now.why.outlook.summary)}"
     verb = "must make room" if now.why and now.why.victims else "cannot be placed"
     return Sentence(f"{now.pods_do(verb, 'cannot be placed')}.", capital(text))
 
@@ -174,12 +195,57 @@ def _recovered(now: _Happening) -> Sentence:
 
 
 def _removed(now: _Happening) -> Sentence:
+    if all(event.node.booting for event in now.nodes):
+        cause = now.nodes[0].message.partition(": ")[2]
+        return Sentence(f"{now.nodes_do('never joins', 'never join')}.", capital(cause))
+    if all(event.node.leaving for event in now.nodes):
+        saving = f"That saves {dollars(price)}." if (price := _price(now)) else ""
+        return Sentence(f"{now.nodes_do('is', 'are')} terminated.", saving)
     text = "Pods that were there serve no more, but linger until the garbage collector takes them."
     return Sentence(f"{now.nodes_do('is', 'are')} deleted.", text)
 
 
-def _notice(now: _Happening) -> Sentence:
-    first, *others = (capital(notice.message) for notice in now.notices)
+def _price(now: _Happening) -> float:
+    return sum(event.node.machine.price or 0 for event in now.nodes if event.node.machine)
+
+
+def _launched(now: _Happening) -> Sentence:
+    if len(now.nodes) == 1:
+        return _in_own_words(now)
+    kinds = Counter(each.node.machine.instance_type for each in now.nodes if each.node.machine)
+    bought = listed([f"{count} × {kind}" for kind, count in kinds.most_common()])
+    cost = f"{bought}, for {dollars(_price(now))} in all. " if kinds else ""
+    return Sentence(
+        f"{now.nodes_do('', 'are launched')}.", f"{cost}No pod can go there until they have booted."
+    )
+
+
+def _leaving(now: _Happening) -> Sentence:
+    words = {each.node.leaving for each in now.nodes}
+    if len(now.nodes) == 1 or len(words) > 1:
+        return _in_own_words(now)
+    return Sentence(
+        f"{now.nodes_do('', f'are {words.pop()}, and must go')}.", capital(now.nodes[0].message)
+    )
+
+
+def _staying(now: _Happening) -> Sentence:
+    name, cause = now.notices[0].subject.name, now.notices[0].message.partition(": ")[2]
+    if (count := len(now.notices)) == 1:
+        return Sentence(f"Karpenter cannot consolidate {name}.", capital(cause))
+    return Sentence(f"Karpenter cannot consolidate {count:,} nodes.", f"{name}, for one: {cause}.")
+
+
+def _unserved(now: _Happening) -> Sentence:
+    first, others = now.notices[0], len(now.notices) - 1
+    headline = first.message.partition(": ")[0]
+    headline += f" or {plural(others, 'other pod')}" if others else ""
+    return Sentence(f"{headline}.", " ".join(map(capital, first.details[:3])))
+
+
+def _in_own_words(now: _Happening) -> Sentence:
+    events: Sequence[Event] = now.notices or now.nodes
+    first, *others = (capital(each.message) for each in events)
     headline, colon, rest = first.partition(": ")
     more = others if len(others) < 2 else [f"{len(others):,} more are under Events."]
     return Sentence(
@@ -228,7 +294,13 @@ _TELLERS: dict[Topic, Callable[[_Happening], Sentence]] = {
         "joins", "join", "Pending pods get another try; running ones stay put."
     ),
     Topic.REMOVED: _removed,
-    Topic.NOTICE: _notice,
+    Topic.LAUNCHED: _launched,
+    Topic.LEAVING: _leaving,
+    Topic.STAYING: _staying,
+    Topic.UNSERVED: _unserved,
+    Topic.OOM_KILLED: _of_pods("is OOM-killed", "are OOM-killed"),
+    Topic.PRESSURE: _in_own_words,
+    Topic.NOTICE: _in_own_words,
 }
 
 

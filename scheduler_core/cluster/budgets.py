@@ -107,6 +107,13 @@ class Budgets:
 
     def refusal(self, pod: PodState) -> str | None:
         """Why the pod may not be evicted now. If it may, its budget is charged."""
+        return self._judge(pod, charges=True)
+
+    def objection(self, pod: PodState) -> str | None:
+        """The same, for one who only asks."""
+        return self._judge(pod, charges=False)
+
+    def _judge(self, pod: PodState, *, charges: bool) -> str | None:
         if pod.phase == "Pending" or not pod.is_active or not (budgets := self.covering(pod.shape)):
             return None
         if len(budgets) > 1:
@@ -118,8 +125,8 @@ class Budgets:
         if not pod.is_healthy and (lenient or healthy >= needed > 0):
             return None
         if allowed > 0:
-            budget.spent += 1
-            if self._counted and budget in self._counted and pod.is_healthy:
+            budget.spent += charges
+            if charges and self._counted and budget in self._counted and pod.is_healthy:
                 self._counted[budget] = Standing(healthy - 1, needed, allowed - 1)
             return None
         if not pod.is_healthy:

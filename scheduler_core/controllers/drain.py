@@ -11,7 +11,7 @@ from scheduler_core.objects.meta import Ref
 RETRY_PERIOD = 5
 
 
-def _stays(pod: PodState) -> bool:
+def stays_on_its_node(pod: PodState) -> bool:
     return MIRROR in pod.annotations or (
         pod.owner is not None and pod.owner.ref.kind == "DaemonSet"
     )
@@ -65,7 +65,7 @@ class Drain(Watcher):
         while self._nodes:
             node = self._nodes[0]
             if self._remaining is None:
-                self._remaining = [pod for pod in cluster.pods_on[node] if not _stays(pod)]
+                self._remaining = [pod for pod in cluster.pods_on[node] if not self._stays(pod)]
                 self._began = self._progressed = cluster.clock.now
             with cluster.budgets.only_evictions():
                 self._evict_from(node, self._remaining)
@@ -75,18 +75,33 @@ class Drain(Watcher):
             if self._remaining:
                 break
             if not any(pod.node == node for pod in self._abandoned):
-                cluster.notice(Reason.DRAINED, Ref("Node", "", node), f"{node} is drained")
+                self._drained(node)
             self._nodes, self._remaining = self._nodes[1:], None
         cluster.clock.cancel(self._timer)
         self._timer = None
         if not self._nodes:
             cluster.watchers.remove(self)
 
+    def stop(self) -> None:
+        if self._nodes:
+            self.cluster.clock.cancel(self._timer)
+            self.cluster.watchers.remove(self)
+        self._nodes, self._remaining = [], None
+
+    def _stays(self, pod: PodState) -> bool:
+        return stays_on_its_node(pod)
+
+    def _evict(self, pod: PodState, node: str) -> str | None:
+        message = f"Evicted through the Eviction API by the drain of {node}"
+        return self.cluster.evict(pod, Reason.EVICTED, message, f"{node} is being drained")
+
+    def _drained(self, node: str) -> None:
+        self.cluster.notice(Reason.DRAINED, Ref("Node", "", node), f"{node} is drained")
+
     def _evict_from(self, node: str, pods: list[PodState]) -> None:
         cluster, earlier, self._refusals = self.cluster, self._refusals, {}
-        evicted = f"Evicted through the Eviction API by the drain of {node}"
         for pod in pods:
-            if refusal := cluster.evict(pod, Reason.EVICTED, evicted, f"{node} is being drained"):
+            if refusal := self._evict(pod, node):
                 is_final = len(cluster.budgets.covering(pod.shape)) > 1
                 (self._abandoned if is_final else self._refusals)[pod] = refusal
                 if is_final or pod not in earlier:

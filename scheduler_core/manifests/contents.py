@@ -136,6 +136,8 @@ class _Reader:
             self._config(raw, kind, path)
         elif kind == "Scenario":
             self._scenario(raw, path)
+        elif kind == "Lesson" and not in_step:
+            pass  # the workshops read it
         elif kind != "ConfigMap" or in_step or not self._embedded_configs(raw, path):
             self.contents.other_kinds.append(kind)
 

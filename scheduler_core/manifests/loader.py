@@ -146,6 +146,7 @@ class _Assembly:
             raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
         fleet = FleetChecks(self.entries, self.steps, has_groups=bool(groups))
         self.errors += fleet.faults()
+        self.errors += capacity_checks.unknown_types(settings, list(fleet.node_groups()), ())
         self._stop_at_errors()
         self.errors += limits.reference_faults(self.entries, fleet.other_steps())
         self._stop_at_errors()

@@ -51,6 +51,14 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Outlook:
+    """What the pools and node groups will do for a pod that fits nowhere, or why they cannot."""
+
+    summary: str
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Explanation:
     pod: str
     verdicts: tuple[Verdict, ...]
@@ -62,16 +70,20 @@ class Explanation:
     tables: tuple[Table, ...] = ()
     preempts_on: str | None = None
     victims: tuple[str, ...] = ()
+    outlook: Outlook | None = None
 
     def to_dict(self) -> dict[str, Any]:
         preemption = {"node": self.preempts_on, "victims": list(self.victims)}
-        return {
+        fields: dict[str, Any] = {
             "nodes": {verdict.node: verdict.to_dict() for verdict in self.verdicts},
             "best": list(self.best),
             "message": self.message,
             "preemption": preemption if self.preempts_on else None,
             "summary": self.summary,
         }
+        if outlook := self.outlook:
+            fields["outlook"] = {"summary": outlook.summary, "details": list(outlook.details)}
+        return fields
 
 
 def with_lines(explanation: Explanation, scenario: Scenario) -> Explanation:

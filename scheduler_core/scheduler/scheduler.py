@@ -1,6 +1,8 @@
 """The scheduler at work in a cluster: it takes pods from the queue and acts on each attempt."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 from scheduler_core.cluster.clock import Phase, Purpose, Timer
 from scheduler_core.cluster.events import Reason
@@ -10,7 +12,7 @@ from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration
 from scheduler_core.scheduler.cycle import Attempt, Cycle
-from scheduler_core.scheduler.explanation import Explanation, explain
+from scheduler_core.scheduler.explanation import Explanation, Outlook, explain
 from scheduler_core.scheduler.preemption import Preemption
 from scheduler_core.scheduler.queue import Queue
 
@@ -29,6 +31,9 @@ class Scheduler(Watcher):
         self.explained = range(0)
         """The numbers of the events whose decisions are to be kept in `explanations`."""
         self.explanations: dict[int, Explanation] = {}
+        self.on_failure: list[Callable[[PodState], None]] = []
+        self.outlook: Callable[[PodState], Outlook | None] | None = None
+        """Set by whatever launches nodes."""
         self._is_due = False
         self._retry: Timer | None = None
         cluster.watchers.append(self)
@@ -48,8 +53,14 @@ class Scheduler(Watcher):
             return Explanation(pod.key, (), (), None, reason, f"it is not tried: {reason}")
         node = self.cycle.nominations.get(pod)
         self.cycle.nominate(pod, None)
-        explanation = explain(self.cycle, pod, self.cycle.attempt(pod, node))
+        explanation = self._explained(pod, self.cycle.attempt(pod, node))
         self.cycle.nominate(pod, node)
+        return explanation
+
+    def _explained(self, pod: PodState, attempt: Attempt) -> Explanation:
+        explanation = explain(self.cycle, pod, attempt)
+        if self.outlook and not (explanation.chosen or explanation.preempts_on):
+            return replace(explanation, outlook=self.outlook(pod))
         return explanation
 
     def pod_added(self, pod: PodState) -> None:
@@ -115,7 +126,7 @@ class Scheduler(Watcher):
         is_news = attempt.message is None or attempt.message != pod.message or attempt.preemption
         # Binding its claims may put a few events before the decision's own.
         is_wanted = is_news and self.explained and self._is_near_explained(pod)
-        explanation = explain(cycle, pod, attempt) if is_wanted else None
+        explanation = self._explained(pod, attempt) if is_wanted else None
         node = None
         if len(attempt.best):
             slot = attempt.best[pod.luck % len(attempt.best)]
@@ -132,6 +143,8 @@ class Scheduler(Watcher):
                 pod.message = attempt.message
                 cluster.report(pod, Reason.FAILED_SCHEDULING, attempt.message or "")
             node = self._wait(pod, attempt, nominated_to)
+            for listener in self.on_failure:
+                listener(pod)
         if nominated_to and node != nominated_to:
             self.queue.wakes_all = True  # the room that it was promised is open to others
         return attempt.preemption is None

@@ -1,6 +1,6 @@
 """What each action of a step does. A new one needs a function here, and a model in steps.py."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
@@ -14,10 +14,12 @@ from scheduler_core.controllers.stand_in import StandIn
 from scheduler_core.controllers.upgrade import Upgrade
 from scheduler_core.objects import steps
 from scheduler_core.objects.base import FrozenMap
+from scheduler_core.objects.labels import ZONE
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import NodeGroup
 from scheduler_core.objects.taints import Taint
 from scheduler_core.objects.workloads import Deployment
+from scheduler_core.provisioner.cloud import capacity_type_of
 from scheduler_core.scheduler.wording import listed, plural
 from scheduler_core.simulation.control_plane import ControlPlane
 
@@ -55,7 +57,16 @@ def title_of(action: steps.Action) -> str:
     return PLAYS[type(action)].title(action)
 
 
-def _targets(plane: ControlPlane, action: steps.OnNodes) -> list[NodeState]:
+def _zone_of(action: steps.OnNodes) -> str | None:
+    """If it is aimed at a whole zone."""
+    selector: Mapping[str, str] = action.selector or {}
+    return action.zone or (selector.get(ZONE) if len(selector) == 1 else None)
+
+
+def _targets(
+    plane: ControlPlane, action: steps.OnNodes, *, or_its_zone: bool = False
+) -> list[NodeState]:
+    """With `or_its_zone`, a zone where nodes can be launched needs to have none yet."""
     nodes = plane.cluster.nodes
     if action.selector is not None:
         found = [node for node in nodes if action.selector.items() <= node.labels.items()]
@@ -63,7 +74,7 @@ def _targets(plane: ControlPlane, action: steps.OnNodes) -> list[NodeState]:
         found = [node for node in nodes if node.zone == action.zone]
     else:
         found = [node for node in nodes if node.name == action.node]
-    if not found:
+    if not found and not (or_its_zone and _zone_of(action) in plane.capacity.zones()):
         zones = sorted({node.zone for node in nodes if node.zone})
         hint = f"; the zones are {listed(zones, 6)}" if action.zone and zones else ""
         raise NoEffectError(f"no node matches {action.target}{hint}")
@@ -72,17 +83,29 @@ def _targets(plane: ControlPlane, action: steps.OnNodes) -> list[NodeState]:
 
 @_plays(steps.Fail, lambda action: f"Fail {action.target}")
 def _fail(plane: ControlPlane, action: steps.Fail) -> None:
-    for node in _targets(plane, action):
+    nodes = _targets(plane, action, or_its_zone=True)
+    for node in nodes:
         if node.reporting:
             node.reporting = False
             message = f"The kubelet of {node.name} stops reporting"
             plane.cluster.node_changed(node, NodeChange.REPORTING, Reason.NODE_FAILED, message)
+    for zone in _whole_zones(plane, action):
+        plane.capacity.fail_zone(zone)
+
+
+def _whole_zones(plane: ControlPlane, action: steps.OnNodes) -> list[str]:
+    if action.selector == {}:
+        return sorted(plane.capacity.zones() | plane.capacity.cloud.down_zones)
+    return [zone] if (zone := _zone_of(action)) else []
 
 
 @_plays(steps.Recover, lambda action: f"Recover {action.target}")
 def _recover(plane: ControlPlane, action: steps.Recover) -> None:
-    cluster = plane.cluster
-    for node in _targets(plane, action):
+    cluster, nodes = plane.cluster, _targets(plane, action, or_its_zone=True)
+    # A node that reports again shows that its zone is back.
+    for zone in dict.fromkeys([*_whole_zones(plane, action), *(node.zone for node in nodes)]):
+        plane.capacity.recover_zone(zone or "")
+    for node in nodes:
         if not node.reporting:
             node.reporting = True
             message = f"The kubelet of {node.name} reports again"
@@ -147,7 +170,21 @@ def _cordon_one(plane: ControlPlane, node: NodeState) -> None:
 
 @_plays(steps.Upgrade, lambda action: f"Upgrade {action.target}")
 def _upgrade(plane: ControlPlane, action: steps.Upgrade) -> None:
-    Upgrade(plane.cluster, _targets(plane, action), partial(_cordon_one, plane), plane.drains)
+    nodes = [node for node in _targets(plane, action) if not node.leaving]
+    Upgrade(plane.cluster, nodes, partial(_cordon_one, plane), plane.drains)
+
+
+@_plays(steps.Interrupt, lambda action: f"Interrupt {action.target}")
+def _interrupt(plane: ControlPlane, action: steps.Interrupt) -> None:
+    """A node that does not say how it is bought may well be spot."""
+    nodes = [
+        each for each in _targets(plane, action) if capacity_type_of(each.labels) != "on-demand"
+    ]
+    if not nodes:
+        raise NoEffectError(f"only spot nodes are interrupted, and {action.target} is on-demand")
+    for node in nodes:
+        if node.leaving != "interrupted":
+            plane.capacity.interrupt(node)
 
 
 @_plays(steps.AddTaint, lambda action: f"Taint {action.target} with {action.key}")
@@ -185,6 +222,8 @@ def _add_nodes(plane: ControlPlane, action: steps.AddNodes) -> None:
         numbered = (group.node(zone, number) for number in count(1))
         unused = (node for node in numbered if node.name not in plane.cluster.used_names)
         plane.apply([steps.Entry(node) for node in islice(unused, group.nodes_per_zone)])
+    if plane.capacity.groups:
+        plane.capacity.groups.grown_by_hand(action.name)
 
 
 @_plays(

@@ -23,10 +23,12 @@ from scheduler_core.manifests.problems import Note
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.base import FrozenMap, Origin
 from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.node_pools import Pool
 from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
 from scheduler_core.objects.pods import Pod
 from scheduler_core.objects.steps import Entry
 from scheduler_core.objects.workloads import Workload
+from scheduler_core.provisioner.capacity import Capacity
 from scheduler_core.scheduler.scheduler import Scheduler
 from scheduler_core.scheduler.wording import listed
 
@@ -58,18 +60,24 @@ class ControlPlane:
             watcher(cluster)
         if settings.out_of_service_after is not None:
             Fencing(cluster, settings.out_of_service_after)
+        self.capacity = Capacity(cluster, settings, self.scheduler, self.drains)
         self.notes: list[Note] = []
         self.pods_written = 0
         self._as_given = as_given
         self._lone_pods: dict[Ref, tuple[Pod, Origin | None]] = {}
         self.apply(scenario.entries)
 
-    def apply(self, entries: Sequence[Entry]) -> None:
-        """Create or replace objects: workloads and pods last, as they depend on the rest."""
+    def apply(self, entries: Sequence[Entry], *, adopts: bool = True) -> None:
+        """Create or replace objects: workloads and pods last, as they depend on the rest.
+
+        Without `adopts`, the entries hold no pods and claim no orphans, which saves the search.
+        """
         for new, _ in entries:
             if isinstance(new, Node):
                 self._apply_node(new)
             elif not isinstance(new, Pod | Workload):
+                if isinstance(new, Pool):
+                    self.capacity.apply(new)
                 self.cluster.put(new)
         pods: WrittenPods = []
         for new, origin in entries:
@@ -80,7 +88,8 @@ class ControlPlane:
                 # Controllers sync in the order of their making, and lone pods take their turn.
                 if not new.spec.node_name:
                     self.cluster.clock.after(0, Phase.CONTROLLERS, self._add_lone_pod, new.ref)
-        self._add_pods(pods)
+        if adopts:
+            self._add_pods(pods)
 
     def _add_pods(self, pods: WrittenPods) -> None:
         adoption = Adoption(self.workloads, pods, takes_orphans=not self._as_given)
@@ -102,6 +111,7 @@ class ControlPlane:
     def _apply_node(self, written: Node) -> None:
         room = FrozenMap(DEFAULT_ALLOCATABLE | written.allocatable)
         new = NodeState.of(replace(written, status=replace(written.status, allocatable=room)))
+        self.capacity.cloud.note(new)
         if not (node := self.cluster.nodes.by_name.get(new.name)):
             self.cluster.add_node(new)
             return
@@ -110,6 +120,7 @@ class ControlPlane:
         ]
         node.labels, node.taints, node.cordoned = new.labels, (*new.taints, *kept), new.cordoned
         node.allocatable, node.images, node.pressures = new.allocatable, new.images, new.pressures
+        node.machine, node.annotations = new.machine, new.annotations
         change = NodeChange.LABELS | NodeChange.ROOM | NodeChange.CORDON
         change |= NodeChange.TAINTED | NodeChange.UNTAINTED
         self.cluster.node_changed(
@@ -125,6 +136,9 @@ class ControlPlane:
             cluster.remove_node(node)
         elif ref.kind == CLAIM:
             return delete_claim(cluster, ClaimUse(ref.namespace, ref.name))
+        elif ref.kind in ("NodePool", "Provisioner"):
+            self.capacity.delete(ref)
+            return cluster.discard(ref)
         elif ref.kind == "Namespace":
             inside = (*self.workloads.controllers, *cluster.pods, *cluster.budgets.by_ref)
             deleted = [self.delete(each) for each in inside if each.namespace == ref.name]

@@ -16,7 +16,13 @@ LONGEST_TAIL = 3600
 MOST_EVENTS, MOST_EVENTS_AT_ONCE, EVENTS_PER_OBJECT = 500_000, 5_000, 20
 """In all and at one moment, and so many more for each node and each pod that is asked for."""
 
-_LOSSES = (Reason.TAINT_EVICTION, Reason.PREEMPTED, Reason.DESCHEDULED, Reason.POD_COLLECTED)
+_LOSSES = (
+    Reason.EVICTED,
+    Reason.TAINT_EVICTION,
+    Reason.PREEMPTED,
+    Reason.DESCHEDULED,
+    Reason.POD_COLLECTED,
+)
 
 
 class Why(StrEnum):

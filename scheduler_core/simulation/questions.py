@@ -1,6 +1,5 @@
-"""The three questions that the engine answers."""
+"""The questions that look at the objects as given, with no run."""
 
-import math
 
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.descheduler.descheduler import run_pass
@@ -13,18 +12,6 @@ from scheduler_core.objects.meta import DEFAULT_NAMESPACE, Ref
 from scheduler_core.objects.workloads import Deployment, Job, ReplicaSet, StatefulSet
 from scheduler_core.scheduler.explanation import Explanation, with_lines
 from scheduler_core.simulation.control_plane import ControlPlane
-from scheduler_core.simulation.result import Result
-from scheduler_core.simulation.run import Run
-
-
-def simulate(scenario: Scenario, seed: int | None = None, until: float | None = None) -> Result:
-    """The whole run. `seed` and `until`, in seconds, take the place of the scenario's own."""
-    if until is not None and not 0 <= until < math.inf:
-        raise InputError.at(None, f"until must be a number of seconds, not {until}")
-    with collection_paused():
-        run = Run(scenario, seed, until)
-        run.advance()
-    return Result(scenario, run)
 
 
 def _as_given(scenario: Scenario) -> ControlPlane:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scheduler_core.cluster.events import Event, Notice, PodEvent
+from scheduler_core.cluster.events import Event, Machine, Notice, PodEvent
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.simulation.run import Run
 
@@ -21,6 +21,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         run, scenario = self._run, self._scenario
         assert run.ending
+        costs = [cost for plane in run.planes if (cost := plane.capacity.cost()) is not None]
         return {
             "time": run.time,
             "nodes": [
@@ -31,6 +32,7 @@ class Result:
                     "taints": [
                         {"key": t.key, "value": t.value, "effect": t.effect} for t in node.taints
                     ],
+                    **_machine_dict(node.machine),
                 }
                 for plane in run.planes
                 for node in plane.cluster.nodes
@@ -59,7 +61,19 @@ class Result:
             "failedExpectations": [
                 each.to_dict() for each in scenario.located(run.failed_expectations)
             ],
+            **({"costPerHour": round(sum(costs), 6)} if costs else {}),
         }
+
+
+def _machine_dict(machine: Machine | None) -> dict[str, Any]:
+    if machine is None:
+        return {}
+    return {
+        "instanceType": machine.instance_type,
+        "capacityType": machine.capacity_type,
+        "price": machine.price,
+        "nodePool": machine.pool,
+    }
 
 
 def _event_dict(event: Event) -> dict[str, Any]:

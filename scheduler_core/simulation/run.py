@@ -92,6 +92,8 @@ class Run:
         self.cluster.notice(Reason.STEP, Ref("Step", "", str(number)), title_of(step.action))
         for recurrence in self.cluster.recurrences:
             recurrence.restless_rounds = 0
+        for plane in self.planes:
+            plane.capacity.step_played()
         try:
             self._perform(step.action)
         except NoEffectError as error:
@@ -188,6 +190,7 @@ class Run:
             if each.refusal
         ]
         messages = [loop for plane in self.planes for loop in plane.descheduler.loops.values()]
+        messages += [each for plane in self.planes for each in plane.capacity.warnings()]
         messages += [each.message for each in self.stuck()]
         if self.ending and self.ending.why is Why.LIMIT:
             messages.append(self.ending.message)

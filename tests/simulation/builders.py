@@ -8,13 +8,21 @@ import scheduler_core as sc
 ZONE, HOST = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
 A, B, C = (f"worker-zone-{letter}-1" for letter in "abc")
 UNREACHABLE = "node.kubernetes.io/unreachable"
-_GROUPS = {"Job": "batch/v1", "CronJob": "batch/v1", "PodDisruptionBudget": "policy/v1"}
+_GROUPS = {
+    "Job": "batch/v1",
+    "CronJob": "batch/v1",
+    "PodDisruptionBudget": "policy/v1",
+    "NodePool": "karpenter.sh/v1",
+    "HorizontalPodAutoscaler": "autoscaling/v2",
+    "VerticalPodAutoscaler": "autoscaling.k8s.io/v1",
+}
 
 
-def pod_spec(cpu=None, image="app:1", zone=None, **fields):
+def pod_spec(cpu=None, image="app:1", zone=None, memory=None, limits=None, **fields):
     container = {"name": "main", "image": image}
-    if cpu:
-        container["resources"] = {"requests": {"cpu": cpu}}
+    requests = {name: amount for name, amount in (("cpu", cpu), ("memory", memory)) if amount}
+    if requests or limits:
+        container["resources"] = {"requests": requests} | ({"limits": limits} if limits else {})
     if zone:
         fields["nodeSelector"] = {ZONE: f"zone-{zone}"}
     return {"containers": [container], **fields}
@@ -117,6 +125,36 @@ def policy(plugin, args=None, evictor=None, **limits):
     return {**header, "profiles": [profile], **limits}
 
 
+def node_pool(name="default", types=None, bought="on-demand", needs=(), claim=None, **spec):
+    """`needs` are more requirements, and `claim` has `labels` and other fields of the template."""
+    wishes = [("karpenter.sh/capacity-type", "In", [bought])] if bought else []
+    wishes += [("node.kubernetes.io/instance-type", "In", types.split())] if types else []
+    requirements = [{"key": k, "operator": op, "values": v} for k, op, v in (*wishes, *needs)]
+    claim = dict(claim or {})
+    metadata = {"labels": claim.pop("labels", {})}
+    nodes = {"metadata": metadata, "spec": {"requirements": requirements, **claim}}
+    return _object("NodePool", name, {"template": nodes, **spec})
+
+
+def hpa(target=50, least=1, most=20, name="web", **spec):
+    aim = {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": target}}
+    usual = {
+        "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},
+        "minReplicas": least,
+        "maxReplicas": most,
+        "metrics": [{"type": "Resource", "resource": aim}],
+    }
+    return _object("HorizontalPodAutoscaler", name, usual | spec)
+
+
+def vpa(name="web", **spec):
+    usual = {
+        "targetRef": {"kind": "Deployment", "name": name},
+        "updatePolicy": {"updateMode": "Off"},
+    }
+    return _object("VerticalPodAutoscaler", name, usual | spec)
+
+
 def spread(key=ZONE, app="web", when="DoNotSchedule", **fields):
     constraint = {"maxSkew": 1, "topologyKey": key, "whenUnsatisfiable": when}
     selector = {"labelSelector": {"matchLabels": {"app": app}}}
@@ -157,6 +195,10 @@ def at(time, **action):
 
 def scale(time, replicas, workload="Deployment/web"):
     return at(time, scale={"workload": workload, "replicas": replicas})
+
+
+def usage(time, workload="Deployment/web", **amounts):
+    return at(time, usage={"workload": workload, **amounts})
 
 
 def restart(time, workload="Deployment/web"):
@@ -204,6 +246,9 @@ class Outcome:
 
     def serving(self, prefix=""):
         return self.hosts(prefix).total()
+
+    def types(self):
+        return Counter(filter(None, (each.get("instanceType") for each in self.nodes.values())))
 
     def taints(self, name):
         return sorted(

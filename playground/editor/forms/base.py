@@ -66,7 +66,9 @@ class Field:
     """The values of the form's first choice for which it is shown; all if empty."""
 
     def shown(self, raw: Any) -> Any:
-        return _SHOWN.get(self.kind, lambda raw: "" if raw is None else str(raw))(raw)
+        if self.kind in _SHOWN:
+            return _SHOWN[self.kind](raw)
+        return "" if raw is None else str(raw)
 
     def written(self, value: Any) -> Any:
         """None for nothing."""

@@ -1,0 +1,1 @@
+"""Nodes on demand: Karpenter, and node groups under Cluster Autoscaler."""

@@ -1,0 +1,185 @@
+"""What Karpenter and Cluster Autoscaler share: they launch nodes for the pods that are Pending."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import ClassVar
+
+from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.events import Reason
+from scheduler_core.cluster.nodes import NodeState
+from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.state import NodeChange, Watcher
+from scheduler_core.controllers.drain import Drain, stays_on_its_node
+from scheduler_core.manifests.limits import MAX_NODES
+from scheduler_core.objects.meta import Ref
+from scheduler_core.provisioner.cloud import Cloud, Launch, described
+from scheduler_core.provisioner.packing import Packing, Place
+from scheduler_core.provisioner.sketch import Sketch
+from scheduler_core.provisioner.survey import Survey
+from scheduler_core.scheduler.explanation import Outlook
+from scheduler_core.scheduler.scheduler import Scheduler
+from scheduler_core.scheduler.wording import listed, plural
+
+MOST_LAUNCHES = 5
+"""For one pod. Real autoscalers go on, but then a run could not come to rest."""
+
+_GIVEN_UP = f"{MOST_LAUNCHES} nodes were launched for it, and the scheduler put it on none of them"
+
+
+def movable_pods(cloud: Cloud, nodes: Iterable[NodeState]) -> list[PodState]:
+    """Those that would need room elsewhere. A StatefulSet's successor waits for its pod to go."""
+    return [
+        pod
+        for node in nodes
+        for pod in cloud.cluster.pods_on[node.name]
+        if not stays_on_its_node(pod)
+        and (
+            pod.is_active or (pod.holds_node and pod.owner and pod.owner.ref.kind == "StatefulSet")
+        )
+    ]
+
+
+def pods_named(pods: list[PodState]) -> str:
+    if len(pods) == 1:
+        return pods[0].name
+    owners = dict.fromkeys((pod.workload or pod.ref).name for pod in pods)
+    return f"{plural(len(pods), 'pod')} of {listed(list(owners))}"
+
+
+class Supplier(Watcher):
+    name: ClassVar[str]
+    sources_word: ClassVar[str]
+    served: ClassVar[Reason]
+    unserved: ClassVar[Reason]
+
+    def __init__(self, cloud: Cloud, scheduler: Scheduler, drains: list[Drain]) -> None:
+        self.cloud, self.cluster, self.scheduler = cloud, cloud.cluster, scheduler
+        self.drains = drains
+        self.batch: Timer | None = None
+        self._told: dict[PodState, str] = {}
+        self._launches = Counter[PodState]()
+        self.cluster.watchers.append(self)
+        scheduler.on_failure.append(self.pod_rejected)
+
+    def survey(self) -> Survey:
+        raise NotImplementedError
+
+    def _batch_ends(self) -> float:
+        """When to act on what has just happened, and on all else until then."""
+        raise NotImplementedError
+
+    def _name_for(self, sketch: Sketch) -> str:
+        raise NotImplementedError
+
+    def homeless(self) -> list[PodState]:
+        """The scheduler has failed them, and is making no room by preemption."""
+        nominated = self.scheduler.cycle.nominations
+        return [
+            pod
+            for sleepers in self.scheduler.queue.asleep.values()
+            for pod in sleepers.pods
+            if pod not in nominated and not stays_on_its_node(pod)
+        ]
+
+    def pod_rejected(self, pod: PodState) -> None:
+        if not stays_on_its_node(pod):
+            self.open_batch(is_news=pod not in self._told, is_routine=pod.is_routine)
+
+    def open_batch(self, *, is_news: bool = False, is_routine: bool = False) -> None:
+        clock, earlier = self.cluster.clock, self.batch
+        is_routine &= not earlier or earlier.purpose is Purpose.ROUTINE
+        purpose = Purpose.ROUTINE if is_routine else Purpose.WORK
+        time = self._batch_ends() if is_news or not earlier else earlier.time
+        if not earlier or (earlier.time, earlier.purpose) != (time, purpose):
+            clock.cancel(earlier)
+            self.batch = clock.after(
+                time - clock.now,
+                Phase.DESCHEDULER,
+                self._provision,
+                purpose=purpose,
+                wording=f"{self.name} looks at the Pending pods",
+            )
+
+    def reconsider(self) -> None:
+        """After a change that may let it serve a pod that it could not."""
+        if pods := self.homeless():
+            self.open_batch(is_routine=all(pod.is_routine for pod in pods))
+
+    def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        self.reconsider()
+
+    def object_changed(self, ref: Ref) -> None:
+        self.reconsider()
+
+    def pod_bound(self, pod: PodState) -> None:
+        self._told.pop(pod, None)
+        self._launches.pop(pod, None)
+
+    def pod_left(self, pod: PodState) -> None:
+        self.pod_bound(pod)
+        if self._told and not pod.is_routine:  # its room may have been counted on
+            self.open_batch()
+
+    def _provision(self) -> None:
+        self.batch = None
+        if not (pods := self.homeless()):
+            return
+        hopeful = [pod for pod in pods if not self._is_given_up(pod)]
+        packing = Packing(self.survey()).pack(hopeful)
+        for sketch in packing.booting:
+            if sketch.launch:
+                others = [pod for pod in sketch.launch.pods if pod not in packing.places]
+                sketch.launch.pods = [*sketch.pods, *(pod for pod in others if not pod.gone)]
+        for sketch in packing.new[: max(MAX_NODES - len(self.cloud.all_nodes()), 0)]:
+            self.launch(sketch, f"it is for {pods_named(sketch.pods)}")
+            self._launches.update(sketch.pods)
+        for pod in pods:
+            self._tell(pod, packing)
+
+    def _is_given_up(self, pod: PodState) -> bool:
+        return self._launches[pod] >= MOST_LAUNCHES and not self._launch_for(pod)
+
+    def _launch_for(self, pod: PodState) -> Launch | None:
+        return next((each for each in self.cloud.booting.values() if pod in each.pods), None)
+
+    def launch(self, sketch: Sketch, purpose: str) -> Launch:
+        sketch.launch = launch = sketch.as_launch(self._name_for(sketch))
+        sketch.name = launch.node.name
+        self.cloud.launch(launch, sketch.source.title, purpose)
+        return launch
+
+    def _tell(self, pod: PodState, packing: Packing) -> None:
+        details: tuple[str, ...] = ()
+        if place := packing.places.get(pod):
+            if pod.node:
+                return
+            reason, message = self.served, f"{self.name} expects {pod.name} to go on {place.name}"
+        else:
+            details = self._reasons(pod, packing)
+            reason, message = self.unserved, f"No {self.sources_word} can serve {pod.name}"
+            message += f": {'; '.join(details[:3])}" if details else ""
+        if self._told.get(pod) != message:
+            self._told[pod] = message
+            self.cluster.notice(reason, pod.ref, message, *details)
+
+    def _reasons(self, pod: PodState, packing: Packing) -> tuple[str, ...]:
+        return packing.refusals[pod].reasons if pod in packing.refusals else (_GIVEN_UP,)
+
+    def outlook(self, pod: PodState) -> tuple[bool, Outlook]:
+        """What it will do for a pod that fits nowhere, and whether that is a new node."""
+        if launch := self._launch_for(pod):
+            node = launch.node
+            return True, Outlook(f"it waits for {node.name} ({described(node.machine)}) to boot")
+        packing = Packing(self.survey()).pack([] if self._is_given_up(pod) else [pod])
+        if place := packing.places.get(pod):
+            return isinstance(place, Sketch), Outlook(self._hope(place))
+        return False, Outlook(f"no {self.sources_word} can serve it", self._reasons(pod, packing))
+
+    def _hope(self, place: Place) -> str:
+        if isinstance(place, NodeState):
+            return (
+                f"{self.name} launches nothing, as by its own reckoning it can go on {place.name}"
+            )
+        if place.launch:
+            return f"there is room for it on {place.name}, which is booting"
+        return f"{place.source.title} can launch a node for it"
