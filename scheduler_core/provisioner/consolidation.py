@@ -65,7 +65,9 @@ class Consolidation:
             return "its pods fit nowhere else, and no cheaper node would hold them"
         if {new.labels[CAPACITY_TYPE], *(each.capacity_type for each in machines)} == {"spot"}:
             return f"{kind} would be cheaper, but a spot node is not replaced by another"
-        gain = f"one {kind} at {dollars(new.price)} can do the work that costs {dollars(sum(prices))}"
+        gain = (
+            f"one {kind} at {dollars(new.price)} can do the work that costs {dollars(sum(prices))}"
+        )
         return command._replace(gain=gain)
 
     def most_of(self, nodes: Sequence[NodeState]) -> Command | None:

@@ -1,6 +1,5 @@
 """The questions that look at the objects as given, with no run."""
 
-
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.descheduler.descheduler import run_pass
 from scheduler_core.descheduler.report import PassReport
