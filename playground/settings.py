@@ -22,6 +22,9 @@ RUN_SECONDS = env.float("PLAYGROUND_RUN_SECONDS", default=60)
 WORKER_MEGABYTES = env.int("PLAYGROUND_WORKER_MB", default=3072)
 DATA_UPLOAD_MAX_MEMORY_SIZE = env.int("PLAYGROUND_TEXT_MB", default=100) * 2**20
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE  # unshared text stays off the disk
+ROOM_HOURS = env.float("PLAYGROUND_ROOM_HOURS", default=12)  # after the presenter's last move
+ROOM_PEOPLE = env.int("PLAYGROUND_ROOM_PEOPLE", default=500)
+ROOM_TEXT_MEGABYTES = env.float("PLAYGROUND_ROOM_TEXT_MB", default=10)
 
 INSTALLED_APPS = [
     "playground.runs",  # before staticfiles, so that its runserver wins

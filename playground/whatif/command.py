@@ -34,6 +34,11 @@ _FAILS: dict[str, Callable[[Report], bool]] = {
 }
 
 
+def _log(stage: inquiry.Stage, done: int) -> None:
+    if stage.jobs and not done:
+        click.echo(f"{_DOING[stage.name]}...", err=True)
+
+
 @contextmanager
 def _progress() -> Iterator[Callable[[inquiry.Stage, int], object]]:
     """A bar on a terminal, and a line for each stage in a log."""

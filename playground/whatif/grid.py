@@ -72,8 +72,9 @@ def luck_lines(report: Json) -> list[str]:
     luck = report["luck"]
     if not luck["runs"]:
         return ["No other seeds were tried."]
-    lines = [f"{each['message']} (seed {each['seed']})" for each in luck["odds"]]
-    return lines or [f"All {luck['runs']} seeds tell the same story."]
+    told = {each["message"] for each in report["findings"]}
+    lines = [f"{o['message']} (seed {o['seed']})" for o in luck["odds"] if o["message"] not in told]
+    return lines if luck["odds"] else [f"All {luck['runs']} seeds tell the same story."]
 
 
 def headroom_lines(report: Json) -> Iterator[str]:

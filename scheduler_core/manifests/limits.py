@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from scheduler_core.manifests import ceilings
 from scheduler_core.manifests.assumptions import applied
 from scheduler_core.manifests.fields import closest
 from scheduler_core.manifests.problems import Note
@@ -47,7 +48,7 @@ def size_faults(
     batches = [(group.size, origin) for group, origin in (*groups, *added)]
     batches += [(1, origin) for each, origin in everything if isinstance(each, Node)]
     nodes = sum(size for size, _ in batches)
-    yield from _over(MAX_NODES, "nodes", batches)
+    yield from _over(ceilings.current().nodes, "nodes", batches)
 
     largest: dict[Ref, tuple[int, Origin | None]] = {}
     wishes = [(each.ref, _pods_wanted(each, nodes), origin) for each, origin in everything]
@@ -57,7 +58,15 @@ def size_faults(
     for ref, count, origin in wishes:
         if count > largest.get(ref, (0, None))[0]:
             largest[ref] = count, origin
-    yield from _over(MAX_PODS, "pods", list(largest.values()))
+    yield from _over(ceilings.current().pods, "pods", list(largest.values()))
+
+
+def size_of(entries: Sequence[Entry], steps: Sequence[Step]) -> int:
+    """Roughly how many nodes and pods a run will have."""
+    objects = [each.object for each in (*entries, *applied(steps))]
+    nodes = sum(isinstance(each, Node) for each in objects)
+    scaled = sum(each.action.replicas for each in steps if isinstance(each.action, Scale))
+    return nodes + scaled + sum(_pods_wanted(each, nodes) for each in objects)
 
 
 def _pods_wanted(each: object, nodes: int) -> int:

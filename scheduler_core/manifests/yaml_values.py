@@ -10,12 +10,11 @@ from typing import Any
 
 import yaml
 
+from scheduler_core.manifests import ceilings
 from scheduler_core.manifests.problems import InputError, Problem
 
 Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-MAX_DEPTH = 100
-MAX_ALIASED_VALUES = 1_000_000
 
 _WORDS: dict[str, object] = {
     spelling: value
@@ -57,6 +56,7 @@ def read_yaml(text: str) -> tuple[object, list[Problem]]:
     anchors: dict[str, tuple[object, int]] = {}
     warnings: list[Problem] = []
     values = aliased = 0
+    most = ceilings.current()
     event: Any
     for event in yaml.parse(text, Loader):
         kind, top = type(event), stack[-1]
@@ -68,8 +68,8 @@ def read_yaml(text: str) -> tuple[object, list[Problem]]:
             if event.anchor:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            if len(stack) > MAX_DEPTH:
-                raise _fault(event, f"the text is nested deeper than the limit of {MAX_DEPTH}")
+            if len(stack) > most.nesting:
+                raise _fault(event, f"the text is nested deeper than the limit of {most.nesting}")
             stack.append(_Open({} if kind is yaml.MappingStartEvent else [], event.anchor, values))
             continue
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
@@ -84,10 +84,8 @@ def read_yaml(text: str) -> tuple[object, list[Problem]]:
                 raise _fault(event, f"the alias *{event.anchor} has no anchor above it")
             value, size = anchors[event.anchor]
             values, aliased = values + size, aliased + size
-            if aliased > MAX_ALIASED_VALUES:
-                raise _fault(
-                    event, f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values"
-                )
+            if aliased > most.aliased:
+                raise _fault(event, f"aliases expand past the limit of {most.aliased:,} values")
         else:
             continue
         values += 1
