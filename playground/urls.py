@@ -1,6 +1,6 @@
 """Routes under `_/` serve the page alone, and may change with it."""
 
-from django.urls import path
+from django.urls import include, path
 
 from playground.editor import edits, pages
 from playground.scenarios import api
@@ -20,4 +20,5 @@ urlpatterns = [
     path("_/form/<slug:name>/", edits.form, name="form"),
     path("_/import/", edits.import_files, name="import"),
     path("_/manifests/", edits.manifests, name="manifests"),
+    path("", include("playground.workshops.urls")),
 ]

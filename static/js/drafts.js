@@ -1,4 +1,4 @@
-// The unshared text, kept in this browser. IndexedDB, because a dump outgrows localStorage.
+// Unshared texts, kept in this browser. IndexedDB, because a dump outgrows localStorage.
 
 const database = new Promise((resolve, reject) => {
   const opening = indexedDB.open("placement-playground", 1);
@@ -19,5 +19,5 @@ async function transact(mode, use) {
   }
 }
 
-export const loadDraft = () => transact("readonly", (store) => store.get("latest"));
-export const saveDraft = (text) => transact("readwrite", (store) => store.put(text, "latest"));
+export const loadDraft = (key = "latest") => transact("readonly", (store) => store.get(key));
+export const saveDraft = (text, key = "latest") => transact("readwrite", (store) => store.put(text, key));

@@ -11,21 +11,27 @@ import { Requests } from "./requests.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { setUpWidgets, showTab } from "./widgets.js";
+import { setUpWorkshop } from "./workshop/workshop.js";
 import { World } from "./world.js";
 
 const boot = JSON.parse($("boot").textContent);
 const canAct = !document.body.classList.contains("embed");
 const drafts = canAct ? await import("./drafts.js") : null;
-const draft = boot.restoresDraft ? await drafts.loadDraft() : undefined;
+const draftKey = boot.lesson ? `lesson:${boot.lesson.key}` : boot.restoresDraft && "latest";
+const draft = canAct && draftKey ? await drafts.loadDraft(draftKey) : undefined;
 
 let world = new World();
-// Where the playhead is to go in the run that is coming: {index}, {event, plays} or {time}.
+// Where the playhead is to go in the run that is coming: {index}, {event, plays}, {time} or
+// {holding}, an event's number. It may also name what is {selected}, and a {groupBy}.
 let landing = { index: (Number.parseInt(new URLSearchParams(location.search).get("step")) || 1) - 1 };
 let cancel = null;
+// A text that is on the stage for a while, in place of the editor's.
+let detour = null;
+let requested = null;
 let editor, actions;
 
 const getWorld = () => world;
-const text = () => editor?.text ?? boot.source;
+const text = () => detour ?? editor?.text ?? boot.source;
 const ask = (...request) => connection.ask(...request);
 const jump = (index) => {
   landing = null;
@@ -49,12 +55,47 @@ const connection = new Connection({
 });
 $("cancel").addEventListener("click", () => cancel());
 
+// The page as lessons and rooms see it. It tells of "edited", "selected", "started" and "shown".
+const page = Object.assign(new EventTarget(), {
+  title: null,
+  text: () => editor.text,
+  keep(text) {
+    drafts.saveDraft(text);
+    if (location.pathname !== "/" || location.search) history.replaceState(null, "", "/");
+  },
+  // Nothing while the playhead is still on its way.
+  showing() {
+    if (landing || !world.frame) return null;
+    const { kind, namespace, name } = stage.selected ?? {};
+    const view = { step: world.index, selected: kind ? { kind, namespace, name } : null, groupBy: $("group-by").value };
+    return { source: world.source, view, isAtEnd: world.isAtEnd && world.isComplete };
+  },
+  // Puts a text in the editor, as a step that can be undone but is no edit of the user's.
+  load(source, place) {
+    if (source !== editor.text) editor.patch(patchBetween(editor.text, source));
+    if (source !== editor.text) editor.replace(source); // patches are of whole lines
+    page.visit(null, place);
+  },
+  visit(source, place, words) {
+    player.pause();
+    [detour, landing] = [source, place];
+    $("detour").hidden = source === null;
+    $("detour-words").textContent = words ?? "";
+    if (text() === world.source && text() === requested) land();
+    else run();
+  },
+});
+const tell = (type) => page.dispatchEvent(new Event(type));
+
 if (canAct) {
   const typed = debounce(() => edited("text"), () => (editor.text.length > 200_000 ? 500 : 40));
   editor = new Editor(draft ?? boot.source, { changed: typed, pastedDump: (dump) => requests.importFiles([new Blob([dump])]) });
   const requests = new Requests({ editor, edited, working, frameNumber: () => (world.index > 0 ? world.index + 1 : "") });
   actions = new Actions(getWorld, requests, () => player.pause());
   setUpConsole({ getWorld, ask, addSteps: (...steps) => actions.add(...steps) });
+  $("detour-end").addEventListener("click", () => page.visit(null, { time: Infinity }));
+  $("group-by").addEventListener("change", () => tell("shown"));
+  setUpWorkshop(page, boot);
 }
 
 function show({ animate = false } = {}) {
@@ -63,11 +104,13 @@ function show({ animate = false } = {}) {
   timeline.render(world);
   inspector.render(world, stage.selected);
   player.render();
+  tell("shown");
 }
 
 function select(subject) {
   stage.selected = subject === stage.selected ? null : subject;
   showTab("why");
+  if (stage.selected) tell("selected");
   show();
 }
 
@@ -83,18 +126,21 @@ function working(doing, stop) {
 }
 
 // After a step the run carries on from where it was. After another edit, the answer comes first.
-function edited(how) {
+function edited(how, place) {
   const { frame } = world;
   player.pause();
-  if (how === "step" && frame) landing = { event: frame.first + frame.events.length, plays: true };
+  if (place) landing = place;
+  else if (how === "step" && frame) landing = { event: frame.first + frame.events.length, plays: true };
   else landing = { time: frame?.time && frame.topic !== "ending" ? frame.time : Infinity };
-  drafts.saveDraft(editor.text);
-  if (location.pathname !== "/" || location.search) history.replaceState(null, "", "/");
+  detour = null;
+  $("detour").hidden = true;
+  if (how !== "preview") page.keep(editor.text);
+  tell("edited");
   run();
 }
 
 function run() {
-  const next = new World();
+  const next = Object.assign(new World(), { source: (requested = text()) });
   let start;
   const problems = (type, list) => list.map((problem) => ({ ...problem, type }));
   const stop = () => {
@@ -123,20 +169,20 @@ function run() {
       status(`${errors[0].message.replace(/\.?$/, ".")}${isStale ? " The picture shows the last text that worked." : ""}`, errors[0].line);
     },
   };
-  if (ask("run", { source: text() }, (message) => replies[message.type](message))) working("Simulating", stop);
+  if (ask("run", { source: next.source }, (message) => replies[message.type](message))) working("Simulating", stop);
 }
 
 function adopt(next, { title, seed, build }) {
   const earlier = stage.selected;
-  const isSame = (each) => each.name === earlier.name && each.namespace === earlier.namespace;
-  stage.selected = (earlier && (earlier.pods ? next.nodes.get(earlier.name) : next.pods.findLast(isSame))) ?? null;
+  stage.selected = (earlier && next.counterpart(earlier)) ?? null;
   world = next;
   status(null);
   $("seed").textContent = seed;
   if (!canAct) return;
-  $("title").textContent = text() === boot.source.replace(/\r\n?/g, "\n") ? boot.title : `${title || "Untitled"} (draft)`;
+  const isAsOpened = next.source === boot.source.replace(/\r\n?/g, "\n");
+  $("title").textContent = page.title ?? (isAsOpened ? boot.title : `${title || "Untitled"} (draft)`);
   const focused = document.activeElement.closest("#build") && document.activeElement.ariaLabel;
-  $("build").inert = false;
+  $("build").inert = detour !== null;
   $("build").innerHTML = build; // rendered and escaped by the server
   for (const icon of $("build").querySelectorAll("[data-workload]")) {
     const { colour = 0, badge = icon.textContent } = next.workloads.get(icon.dataset.workload) ?? {};
@@ -144,6 +190,7 @@ function adopt(next, { title, seed, build }) {
   }
   if (focused) [...$("build").querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
   htmx.process($("build"));
+  tell("started");
 }
 
 function end(next) {
@@ -155,16 +202,41 @@ function end(next) {
 // A long run is followed as it comes in, until the wanted frame is there.
 function land() {
   if (landing) {
-    const { index, event, time, plays } = landing;
-    const isPast = (frame) => frame.index > index || frame.first + frame.events.length > event || frame.time > time;
+    const { index, event, time, holding, plays, selected, groupBy } = landing;
+    const isPast = (frame) => frame.index > index || frame.first + frame.events.length > event || frame.time > time || frame.first > holding;
+    const before = world.index;
     const beyond = world.frames.findIndex(isPast);
     world.seek(beyond < 0 ? Infinity : beyond - 1);
     if (beyond >= 0 || world.isComplete) {
+      if ("selected" in landing) stage.selected = selected ? subjectNamed(selected) : null;
+      if (groupBy && groupBy !== $("group-by").value) groupNodesBy(groupBy);
       landing = null;
-      show();
+      show({ animate: before >= 0 && world.index === before + 1 });
       if (plays) player.play({ restarts: false });
       return;
     }
   }
   show();
+}
+
+// A StatefulSet uses a name again, so it is the latest pod of that name up to the playhead.
+function subjectNamed({ kind, namespace, name }) {
+  if (kind === "node") return world.nodes.get(name) ?? null;
+  const named = (kind === "app" ? [...world.apps.values()] : world.pods).filter((each) => each.name === name && each.namespace === namespace);
+  return named.findLast((each) => world.history(each).length) ?? named[0] ?? null;
+}
+
+function groupNodesBy(key) {
+  stage.render(world); // which offers this run's labels
+  if (world.labelKeys.has(key)) $("group-by").value = key;
+}
+
+// Only the lines that differ, so that the editor stays scrolled where it is.
+function patchBetween(before, after) {
+  const [old, lines] = [before.split("\n"), after.split(/\r\n?|\n/)];
+  let [start, end] = [0, old.length];
+  while (start < Math.min(end, lines.length) && old[start] === lines[start]) start++;
+  let last = lines.length;
+  while (end > start && last > start && old[end - 1] === lines[last - 1]) [end, last] = [end - 1, last - 1];
+  return { start, end, lines: lines.slice(start, last) };
 }

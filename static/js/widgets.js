@@ -32,7 +32,7 @@ function setTheme(theme) {
   document.dispatchEvent(new Event("theme-changed"));
 }
 
-function remembered(key, value) {
+export function remembered(key, value) {
   try {
     return value ? localStorage.setItem(key, value) : localStorage.getItem(key);
   } catch {

@@ -117,7 +117,7 @@ class Serving(Bounded):
             return None
         if strays := [pod for pod, node in everywhere if not has_labels(node, self.nodes)]:
             hosts = sorted({str(pod.node) for pod in strays})
-            listed = ", ".join([*hosts[:3], *["others"] * (len(hosts) > 3)])
+            listed = ", ".join(hosts) if len(hosts) <= 3 else "other nodes"
             return Sighting(f"{words}, and {len(strays)} on {listed}", strays[-1].subject)
         idle = _idle(scene, self.workload)
         return Sighting(f"{words}. {idle.words}", idle.pod) if idle else Sighting(words)

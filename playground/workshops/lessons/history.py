@@ -61,9 +61,9 @@ class History(NamedTuple):
     is_whole: bool
 
     @classmethod
-    def of(cls, scenario: Scenario, seed: int | None = None) -> "History":
+    def of(cls, scenario: Scenario, seed: int | None = None, most: int = MOST_EVENTS) -> "History":
         run = start(scenario, seed)
-        run.advance(MOST_EVENTS)
+        run.advance(most)
         unfinished = [each.message for each in run.stuck()]
         if run.ending and run.ending.why is Why.LIMIT:
             unfinished.append(run.ending.message)

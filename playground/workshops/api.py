@@ -1,0 +1,93 @@
+"""The lessons' part of the REST API, and the JSON routes that only the page uses."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from playground.runs import pool
+from playground.scenarios.api import SourceSerializer, _valid
+from playground.workshops import catalogue
+from playground.workshops.lessons import tasks
+from playground.workshops.rooms import store
+from playground.workshops.rooms.tasks import material
+
+
+class LessonSerializer(SourceSerializer):
+    id = serializers.CharField()
+    title = serializers.CharField()
+    summary = serializers.CharField()
+    solution = serializers.CharField(help_text="A scenario that meets every goal.")
+
+
+class VerdictSerializer(serializers.Serializer[None]):
+    title = serializers.CharField()
+    passed = serializers.BooleanField()
+    message = serializers.CharField(allow_null=True, help_text="What happened instead.")
+    seed = serializers.IntegerField(allow_null=True, help_text="Of the run that missed.")
+    time = serializers.FloatField(allow_null=True, help_text="Of the miss, in seconds.")
+    line = serializers.IntegerField(allow_null=True, help_text="Of a change that is not allowed.")
+
+
+class ReportSerializer(serializers.Serializer[None]):
+    passed = serializers.BooleanField()
+    goals = VerdictSerializer(many=True)
+
+
+class AnswerSerializer(SourceSerializer):
+    lesson = serializers.CharField(trim_whitespace=False)
+
+
+class NewRoomSerializer(SourceSerializer):
+    lesson = serializers.CharField(trim_whitespace=False, default="", allow_blank=True)
+    title = serializers.CharField(default="", allow_blank=True)
+
+
+class LessonList(APIView):
+    @extend_schema(summary="List the course's lessons", responses=LessonSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        fields = "id", "title", "summary", "source", "solution"
+        return Response(
+            [
+                {name: getattr(each, name) for name in fields}
+                for each in catalogue.lessons().values()
+            ]
+        )
+
+
+class LessonCheck(APIView):
+    @extend_schema(
+        summary="Judge an answer to a lesson", request=SourceSerializer, responses=ReportSerializer
+    )
+    def post(self, request: Request, id: str) -> Response:
+        file = catalogue.lesson_or_404(id).file
+        source = _valid(SourceSerializer, request)["source"]
+        return Response(pool.wait_for(tasks.check, file, source).to_dict())
+
+
+@extend_schema(exclude=True)
+class PageCheck(APIView):
+    def post(self, request: Request) -> Response:
+        answer = _valid(AnswerSerializer, request)
+        report = pool.wait_for(tasks.check, answer["lesson"], answer["source"])
+        return Response(report.to_dict(replays=True))
+
+
+@extend_schema(exclude=True)
+class Preview(APIView):
+    def post(self, request: Request) -> Response:
+        return Response(pool.wait_for(tasks.preview, _valid(SourceSerializer, request)["source"]))
+
+
+@extend_schema(exclude=True)
+class NewRoom(APIView):
+    def post(self, request: Request) -> Response:
+        fields: dict[str, Any] = _valid(NewRoomSerializer, request)
+        store.check_size(fields["source"])
+        shown = pool.wait_for(material, **fields)
+        code, secret = store.create(shown)
+        reply = {"code": code, "secret": secret, "scrubbed": shown.scrubbed}
+        return Response(reply, status.HTTP_201_CREATED)

@@ -1,0 +1,166 @@
+"""One room in one server process: it reads each change once, for all the sockets here."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from channels.db import database_sync_to_async
+from channels.layers import get_channel_layer
+
+from playground.runs import pool
+from playground.workshops.lessons.tasks import Json, sheet
+from playground.workshops.models import Room
+from playground.workshops.rooms import store
+from playground.workshops.rooms.board import PRESENCE, board_of
+
+PATROL_SECONDS = 2.0
+_PATROLS_PER_ROLL_CALL = int(PRESENCE.total_seconds() / PATROL_SECONDS / 3)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Follower:
+    participant: int | None
+    """None for the presenter."""
+    has_news: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class _Reading(NamedTuple):
+    room: Room
+    has_text: bool
+    board: Json | None
+
+
+@database_sync_to_async
+def _read(code: str, text_version: int, board_version: int | None) -> _Reading | None:
+    """The large parts only if they have changed. With no `board_version`, nobody wants a board."""
+    room = store.live(code).defer("source", "lesson_file").first()
+    if has_text := room is not None and room.text_version != text_version:
+        room = store.live(code).first()
+    if room is None:
+        store.sweep()
+        return None
+    wants_board = board_version not in (None, room.board_version)
+    return _Reading(room, has_text, board_of(room) if wants_board else None)
+
+
+def _message(type: str, **fields: Any) -> str:
+    return json.dumps({"type": type, **fields}, separators=(",", ":"))
+
+
+class Relay:
+    _open: ClassVar[dict[str, "Relay"]] = {}
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.lesson: Json | None = None
+        self.has_ended = False
+        self.news: dict[str, str] = {}
+        """The latest message of each type, in the order in which a newcomer needs them."""
+        self._followers: set[Follower] = set()
+        self._version = self._text_version = self._board_version = 0
+        self._reading = asyncio.Lock()
+        self._unannounced = asyncio.Event()
+        self._layer: Any = get_channel_layer()
+        self._group, self._channel = f"room.{code}", ""
+        duties = self._listen, self._announce, self._patrol
+        self._tasks = [asyncio.create_task(self._keep_up(duty)) for duty in duties]
+
+    @classmethod
+    def join(cls, code: str, follower: Follower) -> "Relay":
+        relay = cls._open[code] = cls._open.get(code) or cls(code)
+        relay._followers.add(follower)
+        return relay
+
+    async def leave(self, follower: Follower) -> None:
+        self._followers.discard(follower)
+        if not self._followers:
+            del self._open[self.code]
+            for task in self._tasks:
+                task.cancel()
+            if self._unannounced.is_set():
+                await self._try(self._send_version())
+            if self._channel:
+                await self._try(self._layer.group_discard(self._group, self._channel))
+
+    async def changed(self, version: int) -> None:
+        """For a change made here. The sockets here hear of it even while the layer is down."""
+        await self.catch_up(version)
+        self._unannounced.set()
+
+    async def catch_up(self, version: int | None = None) -> None:
+        """To that version at least. Without one, whatever has changed, and who is present too."""
+        async with self._reading:
+            if self.has_ended or (version is not None and version <= self._version):
+                return
+            board_version = None
+            if any(each.participant is None for each in self._followers):
+                board_version = 0 if version is None else self._board_version
+            if reading := await _read(self.code, self._text_version, board_version):
+                news = await self._news_from(reading)
+            else:
+                self.has_ended, news = True, {"ended": _message("ended")}
+                self._version = version or self._version
+            if news != self.news:
+                self.news = news
+                for follower in self._followers:
+                    follower.has_news.set()
+
+    async def _news_from(self, reading: _Reading) -> dict[str, str]:
+        room, news = reading.room, dict(self.news)
+        if reading.has_text:
+            if not news or room.lesson_key != (self.lesson["key"] if self.lesson else ""):
+                self.lesson = await pool.call(sheet, room.lesson_file) if room.lesson_key else None
+                public = self.lesson and self.lesson | {"answer": None, "file": None}
+                news["lesson"] = _message("lesson", lesson=public)
+            news["text"] = _message("text", source=room.source, title=room.title)
+        poll: Json = {"stage": room.poll, "round": room.poll_round}
+        if self.lesson and room.poll == Room.Poll.REVEALED:
+            poll |= {"votes": room.revealed_votes, "answer": self.lesson["answer"]}
+        news["state"] = _message("state", text=room.text_version, view=room.view, poll=poll)
+        if reading.board:
+            news["board"] = _message("board", **reading.board)
+            self._board_version = room.board_version
+        self._version, self._text_version = room.version, room.text_version
+        return news
+
+    async def _keep_up(self, duty: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await duty()
+            except Exception:
+                logger.warning("A room's relay lost its database or channel layer", exc_info=True)
+                await asyncio.sleep(PATROL_SECONDS / 2)
+
+    async def _try(self, call: Awaitable[None]) -> None:
+        """The patrols make up for whatever the channel layer fails to do."""
+        with suppress(Exception):
+            await asyncio.wait_for(call, PATROL_SECONDS)
+
+    async def _listen(self) -> None:
+        self._channel = self._channel or await self._layer.new_channel()
+        await self._layer.group_add(self._group, self._channel)
+        while True:
+            await self.catch_up((await self._layer.receive(self._channel))["version"])
+
+    async def _send_version(self) -> None:
+        self._unannounced.clear()
+        await self._layer.group_send(self._group, {"type": "room.at", "version": self._version})
+
+    async def _announce(self) -> None:
+        await self._unannounced.wait()
+        await self._try(self._send_version())
+
+    async def _patrol(self) -> None:
+        for _ in range(_PATROLS_PER_ROLL_CALL):
+            await asyncio.sleep(PATROL_SECONDS)
+            await self.catch_up()
+            if self._channel:  # a layer that was restarted has forgotten the group
+                await self._try(self._layer.group_add(self._group, self._channel))
+        present = [each.participant for each in self._followers if each.participant]
+        await database_sync_to_async(store.mark_present)(present)

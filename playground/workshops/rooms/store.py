@@ -1,0 +1,206 @@
+"""Changes rooms in the database. Each change returns the room's new version."""
+
+import hashlib
+import secrets
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import count
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from playground.workshops.models import FORMAT_VERSION, Attempt, Participant, Room
+from playground.workshops.rooms.messages import View
+from playground.workshops.rooms.tasks import Material
+from scheduler_core import InputError
+
+# No vowels, so no words; and nothing that looks like another character.
+_ALPHABET, _CODE_LENGTH = "BCDFGHJKMNPQRSTVWXZ23456789", 6
+LONGEST_NICKNAME = 24
+
+
+class RefusedError(Exception):
+    """Its text is for the user."""
+
+
+class Seat(NamedTuple):
+    id: int
+    nickname: str
+    token: str
+    choice: int | None
+    round: int | None
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _expiry() -> datetime:
+    return timezone.now() + timedelta(hours=settings.ROOM_HOURS)
+
+
+def live(code: str) -> QuerySet[Room]:
+    return Room.objects.filter(code=code, format_version=FORMAT_VERSION, expires__gt=timezone.now())
+
+
+def find(typed: str) -> Room | None:
+    return live("".join(each for each in typed.upper() if each.isalnum())).first()
+
+
+def sweep() -> None:
+    Room.objects.filter(expires__lte=timezone.now()).only("code").delete()
+
+
+def check_size(source: str) -> None:
+    if len(source) > settings.ROOM_TEXT_MEGABYTES * 2**20:
+        limit = f"the server's limit of {settings.ROOM_TEXT_MEGABYTES:g} MB"
+        raise InputError.at(None, f"the text is over {limit} for a room")
+
+
+def _fields(shown: Material) -> dict[str, Any]:
+    return {name: getattr(shown, name) for name in ("title", "source", "lesson_file", "lesson_key")}
+
+
+def create(shown: Material) -> tuple[str, str]:
+    """The code, and the presenter's secret, which is not kept."""
+    sweep()
+    secret = secrets.token_urlsafe(18)
+    fields = {"secret_digest": _digest(secret), "expires": _expiry(), **_fields(shown)}
+    while True:
+        code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
+        if Room.objects.get_or_create(code=code, defaults=fields)[1]:
+            return code, secret
+
+
+def _change(code: str, *parts: str, **fields: Any) -> Room:
+    """Inside a transaction, whose later statements then have the room to themselves."""
+    versions = {name: F(name) + 1 for name in ("version", *parts)}
+    if not live(code).update(**versions, **fields):
+        raise RefusedError("this room has ended")
+    return Room.objects.defer("source", "lesson_file").get(code=code)
+
+
+def check_secret(code: str, secret: str) -> None:
+    known = live(code).values_list("secret_digest", flat=True).first() or ""
+    if not secrets.compare_digest(known, _digest(secret)):
+        raise RefusedError("that is not the presenter's secret of this room")
+
+
+@transaction.atomic
+def move(code: str, view: View) -> int:
+    return _change(code, view=view.model_dump(), expires=_expiry()).version
+
+
+@transaction.atomic
+def show(code: str, source: str, view: View) -> int:
+    fields = {"source": source, "view": view.model_dump(), "expires": _expiry()}
+    return _change(code, "text_version", **fields).version
+
+
+@transaction.atomic
+def open_material(code: str, shown: Material) -> int:
+    fields = {"view": {}, "poll": Room.Poll.CLOSED, "poll_round": F("poll_round") + 1}
+    parts = "text_version", "board_version"
+    return _change(code, *parts, expires=_expiry(), **fields, **_fields(shown)).version
+
+
+@transaction.atomic
+def ask(code: str) -> int:
+    fields = {"poll": Room.Poll.ASKED, "poll_round": F("poll_round") + 1}
+    return _change(code, "board_version", **fields).version
+
+
+def votes(room: Room) -> dict[str, int]:
+    voters = room.participants.filter(poll_round=room.poll_round)
+    return dict(Counter(map(str, voters.values_list("choice", flat=True))))
+
+
+@transaction.atomic
+def reveal(code: str) -> int:
+    room = _change(code, poll=Room.Poll.REVEALED)
+    live(code).update(revealed_votes=votes(room))
+    return room.version
+
+
+@transaction.atomic
+def remove(code: str, participant: int) -> int:
+    room = _change(code, "board_version")
+    room.participants.filter(id=participant).delete()
+    return room.version
+
+
+@transaction.atomic
+def end(code: str) -> int:
+    room = _change(code)
+    room.delete()
+    return room.version
+
+
+def handed_in(code: str, participant: int) -> Attempt:
+    found = Attempt.objects.filter(
+        participant=participant,
+        participant__room=code,
+        lesson_key=F("participant__room__lesson_key"),
+    )
+    if attempt := found.exclude(source="").select_related("participant").first():
+        return attempt
+    raise RefusedError("nothing has been handed in")
+
+
+def _newcomer(room: Room, nickname: str, token: str) -> Participant:
+    if not 0 < len(nickname) <= LONGEST_NICKNAME:
+        raise RefusedError(f"choose a nickname of 1 to {LONGEST_NICKNAME} characters")
+    taken = list(room.participants.values_list("nickname", flat=True))
+    if len(taken) >= settings.ROOM_PEOPLE:
+        raise RefusedError(f"the room is at the server's limit of {settings.ROOM_PEOPLE} people")
+    names = (f"{nickname} {number}" if number > 1 else nickname for number in count(1))
+    free = next(name for name in names if name not in taken)
+    return room.participants.create(nickname=free, token_digest=_digest(token), seen=timezone.now())
+
+
+@transaction.atomic
+def join(code: str, nickname: str, token: str) -> tuple[int, Seat]:
+    """A known token gets its seat back."""
+    room = _change(code, "board_version")
+    if person := room.participants.filter(token_digest=_digest(token)).first():
+        mark_present([person.id])
+    else:
+        token = secrets.token_urlsafe(18)
+        person = _newcomer(room, nickname, token)
+    return room.version, Seat(person.id, person.nickname, token, person.choice, person.poll_round)
+
+
+def mark_present(participants: list[int]) -> None:
+    Participant.objects.filter(id__in=participants).update(seen=timezone.now())
+
+
+def mark_absent(participant: int) -> None:
+    Participant.objects.filter(id=participant).update(seen=None)
+
+
+def _seat_in(room: Room, participant: int) -> QuerySet[Participant]:
+    if not (found := room.participants.filter(id=participant)).exists():
+        raise RefusedError("the presenter has removed you; reload the page to join again")
+    return found
+
+
+@transaction.atomic
+def answer(code: str, participant: int, choice: int) -> int:
+    room = _change(code, "board_version")
+    if room.poll != Room.Poll.ASKED:
+        raise RefusedError("no question is open")
+    _seat_in(room, participant).update(choice=choice, poll_round=room.poll_round)
+    return room.version
+
+
+@transaction.atomic
+def record(code: str, participant: int, lesson_key: str, met: list[bool], source: str) -> int:
+    """Without a source, one that was handed in earlier stays."""
+    room = _change(code, "board_version")
+    _seat_in(room, participant)
+    fields: dict[str, Any] = {"goals_met": met} | ({"source": source} if source else {})
+    Attempt.objects.update_or_create(fields, participant_id=participant, lesson_key=lesson_key)
+    return room.version
