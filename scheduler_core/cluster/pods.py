@@ -1,5 +1,6 @@
 """Pods as they run. Pods that differ only in name and place share one shape."""
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -222,6 +223,11 @@ class PodState:
     @property
     def is_healthy(self) -> bool:
         return self.ready_since is not None and self.deadline is None
+
+    @property
+    def can_serve(self) -> bool:
+        """Once its containers run."""
+        return not (self.is_terminating or self.is_stalled or self.timing.startup == math.inf)
 
     @property
     def is_routine(self) -> bool:

@@ -21,7 +21,7 @@ from scheduler_core.cluster.store import ObjectStore
 from scheduler_core.cluster.tallies import Tallies
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.meta import ApiObject, Ref
-from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.pods import Phase, PodSpec
 from scheduler_core.objects.policies import Namespace, PodDisruptionBudget
 from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.objects.storage import PersistentVolume, PersistentVolumeClaim
@@ -82,6 +82,8 @@ class Cluster:
         """Rises with every change."""
         self.routine_changes = 0
         """Those among them that belong to a CronJob's round."""
+        self.restarts = 0
+        """Of containers. One more turn of a crash loop is not among the changes."""
         self.recurrences: list[Recurrence] = []
         self._shape_indexes: dict[object, int] = {}
 
@@ -238,24 +240,41 @@ class Cluster:
             watcher.pod_bound(pod)
 
     def set_readiness(
-        self, pod: PodState, *, ready: bool, serving: bool, reason: Reason | None, message: str = ""
+        self,
+        pod: PodState,
+        *,
+        ready: bool,
+        serving: bool,
+        reason: Reason | None,
+        message: str = "",
+        cause: str = "",
     ) -> None:
         """`ready` is what the control plane believes, `serving` what is so."""
         if ready != (pod.ready_since is not None):
             pod.ready_since = self.clock.now if ready else None
         pod.serving = serving
         if reason:
-            self._changed(pod, reason, message)
+            self._changed(pod, reason, message, cause)
         elif pod.owner:
             pod.owner.pod_changed(pod)
         for watcher in self.watchers:
             watcher.pod_readiness_changed(pod)
 
     def finish(self, pod: PodState) -> None:
+        self._end(
+            pod, "Succeeded", Reason.POD_COMPLETED, "Its containers have exited with status 0"
+        )
+
+    def fail(self, pod: PodState, reason: Reason, message: str, cause: str) -> None:
+        self._end(pod, "Failed", reason, message, cause)
+
+    def _end(
+        self, pod: PodState, phase: Phase, reason: Reason, message: str, cause: str = ""
+    ) -> None:
         if pod.node:
             self._count(pod, pod.node, -1)
-        pod.phase, pod.ready_since, pod.serving = "Succeeded", None, False
-        self._changed(pod, Reason.POD_COMPLETED, "Its containers have exited with status 0")
+        pod.phase, pod.ready_since, pod.serving = phase, None, False
+        self._changed(pod, reason, message, cause)
         for watcher in self.watchers:
             watcher.pod_left(pod)
 

@@ -118,10 +118,16 @@ class JobController(Controller[Job]):
         if self._failed > spec.backoff_limit:
             lost = plural(self._failed, "pod")
             self._end("Failed", f"has lost {lost}, and its backoffLimit is {spec.backoff_limit}")
+        elif (restarts := self._restarts()) >= max(spec.backoff_limit, 1):
+            seen = plural(restarts, "restart")
+            self._end("Failed", f"has had {seen}, and its backoffLimit is {spec.backoff_limit}")
         elif self._succeeded >= needed and not self.active:
             self._end("Complete", "is complete")
         elif deadline and now - self._began >= deadline - 1e-6:
             self._end("Failed", "was active for longer than its activeDeadlineSeconds")
+
+    def _restarts(self) -> int:
+        return sum(pod.restarts for pod in self.active) if self.cluster.restarts else 0
 
     def _end(self, outcome: str, words: str) -> None:
         self.outcome = outcome

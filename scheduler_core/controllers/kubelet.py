@@ -20,7 +20,11 @@ class Kubelets(Watcher):
         self.cluster, self.startup = cluster, startup
         cluster.watchers.append(self)
 
-    def _plan(self, pod: PodState) -> None:
+    def startup_of(self, pod: PodState) -> float:
+        delay = _or(pod.timing.startup, math.inf)
+        return delay if delay < math.inf else self.startup
+
+    def plan(self, pod: PodState) -> None:
         """Set the pod's timer for whatever its kubelet does next."""
         clock, node = self.cluster.clock, self.cluster.nodes.by_name.get(pod.node or "")
         clock.cancel(pod.timer)
@@ -31,9 +35,10 @@ class Kubelets(Watcher):
             delay = min(max(pod.deadline - clock.now, 0), _or(pod.timing.shutdown, math.inf))
             action, wording = self._remove, "the pod {0.name} stops"
         elif pod.phase == "Pending" and not pod.is_stalled:
-            delay = _or(pod.timing.startup, math.inf)
-            delay = delay if delay < math.inf else self.startup
+            delay = self.startup_of(pod)
             action, wording = self._start, "the pod {0.name} becomes Ready"
+        elif pod.is_crashing:
+            return
         elif pod.phase == "Running" and (pod.owner is None or pod.owner.ref.kind == "Job"):
             delay = _or(pod.timing.runtime, CRON_JOB_RUNTIME if pod.is_routine else math.inf)
             action, wording = self._finish, "the pod {0.name} finishes"
@@ -45,11 +50,11 @@ class Kubelets(Watcher):
                 delay, Phase.NODES, action, pod, purpose=purpose, wording=wording
             )
 
-    pod_bound = pod_deleted = pod_left = _plan
+    pod_bound = pod_deleted = pod_left = plan
 
     def pod_added(self, pod: PodState) -> None:
         if pod.node:
-            self._plan(pod)
+            self.plan(pod)
 
     def _start(self, pod: PodState) -> None:
         pod.phase, ready = "Running", pod.timing.startup != math.inf
@@ -57,7 +62,7 @@ class Kubelets(Watcher):
         self.cluster.set_readiness(
             pod, ready=ready, serving=ready, reason=Reason.STARTED, message=message
         )
-        self._plan(pod)
+        self.plan(pod)
 
     def _finish(self, pod: PodState) -> None:
         self.cluster.finish(pod)
@@ -85,9 +90,8 @@ class Kubelets(Watcher):
                     pod, ready=True, serving=True, reason=Reason.SERVING_AGAIN, message=message
                 )
             if not (is_up and pod.timer):
-                self._plan(pod)
+                self.plan(pod)
 
 
 def _would_serve(pod: PodState) -> bool:
-    is_running = pod.phase in ("Running", "Unknown") and not pod.is_terminating
-    return is_running and not pod.is_stalled and pod.timing.startup != math.inf
+    return pod.phase in ("Running", "Unknown") and not pod.is_crashing and pod.can_serve

@@ -1,6 +1,6 @@
 """Has a controller for each workload."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +36,8 @@ class Workloads(Watcher):
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
         self.controllers: dict[Ref, Controller[Any]] = {}
+        self.listeners: list[Callable[[Ref], None]] = []
+        """Told of each workload that is applied or scaled."""
         cluster.watchers.append(self)
 
     def get(self, ref: Ref) -> Controller[Any] | None:
@@ -44,6 +46,12 @@ class Workloads(Watcher):
         return None if controller is None or controller.is_deleted else controller
 
     def apply(self, workload: Workload, origin: Origin | None) -> Controller[Any]:
+        controller = self._apply(workload, origin)
+        for listener in self.listeners:
+            listener(controller.ref)
+        return controller
+
+    def _apply(self, workload: Workload, origin: Origin | None) -> Controller[Any]:
         earlier = self.get(workload.ref)
         if earlier and not isinstance(earlier, StandIn):
             earlier.update(workload, origin)
@@ -74,6 +82,8 @@ class Workloads(Watcher):
 
     def scale(self, ref: Ref, replicas: int) -> None:
         self._edit(ref, replicas=replicas)
+        for listener in self.listeners:
+            listener(ref)
 
     def restart(self, ref: Ref) -> None:
         template = self.controllers[ref].object.spec.template

@@ -78,6 +78,7 @@ class Descheduler(Watcher):
         self.loops = self._detector.loops
         self._is_asleep = False
         self._looked_at = -math.inf
+        self._restarts_seen = 0
         self._visitors: set[PodState] = set()
         """The CronJobs' pods that hold a node."""
         self._idle: tuple[int, set[int]] = -1, set()
@@ -120,6 +121,7 @@ class Descheduler(Watcher):
         assert recurrence
         is_unchanged = self._idle[0] == changes
         is_seen = is_unchanged and len(self._visitors) in self._idle[1]
+        is_seen &= self._restarts_seen == self.cluster.restarts
         recurrence.calm_at, recurrence.trouble = changes, None
         is_due = not is_seen or self._next_coming_of_age() <= self.cluster.clock.now
         if is_due and (evictions := self.run(silent_if_idle=is_unchanged).evictions):
@@ -141,7 +143,7 @@ class Descheduler(Watcher):
     def run(self, *, silent_if_idle: bool = False) -> PassReport:
         cluster = self.cluster
         report = run_pass(cluster, self.policy)
-        self._looked_at = cluster.clock.now
+        self._looked_at, self._restarts_seen = cluster.clock.now, cluster.restarts
         if report.evictions:
             self._idle = -1, set()
         else:

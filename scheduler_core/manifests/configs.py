@@ -101,6 +101,8 @@ def _descheduler_profile(
                 message = f"{name} runs here with its defaults; the real one needs a pluginConfig"
                 warnings.append((where, message))
     for args in profile.arguments:
-        if isinstance(args, LowNodeUtilizationArgs) and args.metrics_utilization:
-            warnings.append((path, "metricsUtilization is not modelled; requests are used instead"))
+        metrics = args.metrics_utilization if isinstance(args, LowNodeUtilizationArgs) else None
+        if metrics and not metrics.is_measured:
+            message = "metricsUtilization works here only with source: KubernetesMetrics"
+            warnings.append((path, f"{message}; requests are used instead"))
     return profile

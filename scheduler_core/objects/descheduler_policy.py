@@ -171,7 +171,15 @@ class EvictionLimits(Model):
 
 @model
 class MetricsUtilization(Model):
-    """Only its presence is read, to say that real usage is not modelled."""
+    closed = True
+    passed_over = words("prometheus")
+
+    source: Literal["KubernetesMetrics", "Prometheus", ""] = ""
+    metrics_server: Flag = False
+
+    @property
+    def is_measured(self) -> bool:
+        return self.source == "KubernetesMetrics" or self.metrics_server
 
 
 @model

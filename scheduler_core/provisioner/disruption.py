@@ -190,7 +190,7 @@ class Disruption(Watcher):
                 continue
             if isinstance(verdict := consolidation.saving([node]), str):
                 self._tell(node, Reason.UNCONSOLIDATABLE, "", verdict)
-            elif block := protections[node] or spent[pool]:
+            elif block := protections.get(node) or spent[pool]:
                 self._tell(node, Reason.DISRUPTION_BLOCKED, "could be consolidated", block)
             elif not self._is_regretted([node]):
                 return [node]
@@ -218,8 +218,8 @@ class Disruption(Watcher):
             if node.annotations.get(key, "").lower() == "true":
                 return f"it has the annotation {key}"
         for pod in self.cluster.pods_on[node.name]:
-            if key := opt_out_of(pod, opt_outs):
-                return f"{pod.name} has the annotation {key}"
+            if annotation := opt_out_of(pod, opt_outs):
+                return f"{pod.name} has the annotation {annotation}"
             if not stays_on_its_node(pod) and (refusal := budgets.objection(pod)):
                 return f"{pod.name} may not be evicted, as {refusal}"
         return None

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.state import NodeChange
+from scheduler_core.cluster.usage import amount_of
 from scheduler_core.controllers.drain import Drain
 from scheduler_core.controllers.stand_in import StandIn
 from scheduler_core.controllers.upgrade import Upgrade
@@ -17,6 +18,7 @@ from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.labels import ZONE
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import NodeGroup
+from scheduler_core.objects.quantities import CPU, MEMORY, in_scheduler_units
 from scheduler_core.objects.taints import Taint
 from scheduler_core.objects.workloads import Deployment
 from scheduler_core.provisioner.cloud import capacity_type_of
@@ -260,6 +262,24 @@ def _restart(plane: ControlPlane, action: steps.Restart) -> None:
     if isinstance(workload, Deployment) and workload.spec.paused:
         raise NoEffectError(f"{ref.short} is paused, and kubectl refuses to restart it")
     plane.workloads.restart(ref)
+
+
+def _usage_title(action: steps.SetUsage) -> str:
+    def amounts(cpu: int | None, memory: int | None) -> str:
+        given = {name: milli for name, milli in ((CPU, cpu), (MEMORY, memory)) if milli is not None}
+        return " and ".join(amount_of(*each) for each in in_scheduler_units(given).items())
+
+    own, total = amounts(action.cpu, action.memory), amounts(action.total_cpu, action.total_memory)
+    parts = ", ".join(filter(None, (own and f"{own} a pod", total and f"{total} in all")))
+    return f"Let {action.workload.name} use {parts or 'more for retries'}"
+
+
+@_plays(steps.SetUsage, _usage_title)
+def _set_usage(plane: ControlPlane, action: steps.SetUsage) -> None:
+    controller = plane.workloads.get(action.workload)
+    if not controller and action.workload not in plane.cluster.pods:
+        raise NoEffectError(f"there is no {action.workload}")
+    plane.meter.set(controller.workload if controller else action.workload, action)
 
 
 @_plays(steps.Deschedule, lambda _: "Run the descheduler")

@@ -9,6 +9,7 @@ from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import ClaimUse
 from scheduler_core.cluster.state import Cluster, NodeChange
 from scheduler_core.controllers.adoption import Adoption, WrittenPods
+from scheduler_core.controllers.autoscalers import Autoscalers
 from scheduler_core.controllers.drain import Drain
 from scheduler_core.controllers.fencing import Fencing
 from scheduler_core.controllers.kubelet import Kubelets
@@ -17,10 +18,12 @@ from scheduler_core.controllers.node_lifecycle import NodeLifecycle, is_eviction
 from scheduler_core.controllers.pasted_pods import add_pod
 from scheduler_core.controllers.pod_garbage import PodGarbageCollector
 from scheduler_core.controllers.taint_eviction import TaintEviction
+from scheduler_core.controllers.usage_meter import UsageMeter
 from scheduler_core.controllers.volumes import CLAIM, VolumeController, delete_claim
 from scheduler_core.descheduler.descheduler import Descheduler
 from scheduler_core.manifests.problems import Note
 from scheduler_core.manifests.scenario import Scenario
+from scheduler_core.objects.autoscalers import Autoscaler
 from scheduler_core.objects.base import FrozenMap, Origin
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.node_pools import Pool
@@ -55,7 +58,8 @@ class ControlPlane:
         self.scheduler = Scheduler(cluster, scenario.scheduler_config)
         self.descheduler = Descheduler(cluster, scenario.policy, settings.descheduler)
         self.workloads = Workloads(cluster)
-        Kubelets(cluster, settings.pod_startup)
+        self.meter = UsageMeter(cluster, self.workloads, Kubelets(cluster, settings.pod_startup))
+        self.autoscalers = Autoscalers(self.workloads, self.meter)
         for watcher in (NodeLifecycle, TaintEviction, PodGarbageCollector, VolumeController):
             watcher(cluster)
         if settings.out_of_service_after is not None:
@@ -78,6 +82,8 @@ class ControlPlane:
             elif not isinstance(new, Pod | Workload):
                 if isinstance(new, Pool):
                     self.capacity.apply(new)
+                elif isinstance(new, Autoscaler):
+                    self.autoscalers.apply(new)
                 self.cluster.put(new)
         pods: WrittenPods = []
         for new, origin in entries:
@@ -141,8 +147,10 @@ class ControlPlane:
             return cluster.discard(ref)
         elif ref.kind == "Namespace":
             inside = (*self.workloads.controllers, *cluster.pods, *cluster.budgets.by_ref)
+            inside += (*self.autoscalers.horizontal, *self.autoscalers.vertical)
             deleted = [self.delete(each) for each in inside if each.namespace == ref.name]
             return cluster.discard(ref) or any(deleted)
         else:
+            self.autoscalers.delete(ref)
             return self.workloads.delete(ref) or cluster.discard(ref)
         return True

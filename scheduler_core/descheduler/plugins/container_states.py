@@ -1,4 +1,4 @@
-"""Reads what a pasted pod's status says of its containers."""
+"""Reads what a pod's status says of its containers."""
 
 from collections.abc import Iterable
 

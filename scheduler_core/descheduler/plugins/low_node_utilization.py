@@ -32,7 +32,8 @@ def _limits(everyone: list[Load], args: LowNodeUtilizationArgs) -> tuple[Percent
 
 
 def run(turn: Turn, args: LowNodeUtilizationArgs) -> None:
-    everyone = loads(turn, args)
+    metrics = args.metrics_utilization
+    everyone = loads(turn, args, is_measured=metrics is not None and metrics.is_measured)
     lower, upper = _limits(everyone, args)
     low = [each for each in everyone if not each.node.cordoned and not each.exceeds(lower)]
     if not has_enough_underused(turn, args, low, everyone, lower):
@@ -46,6 +47,7 @@ def run(turn: Turn, args: LowNodeUtilizationArgs) -> None:
 
     transfer = Transfer(turn, args, low, upper)
     for source in sorted(high, key=lambda load: -load.size):
-        reason = f"{source.node.name} requests {source.shown(upper)}; the target is {shown(upper)}"
+        load = f"{source.node.name} {source.verb} {source.shown(upper)}"
+        reason = f"{load}; the target is {shown(upper)}"
         pods = turn.pods_on(source.node)
         transfer.relieve(source, pods, reason, is_relieved, args.eviction_limits.node)

@@ -1,4 +1,4 @@
-"""What LowNodeUtilization and HighNodeUtilization share. Both go by requests, not real use."""
+"""What LowNodeUtilization and HighNodeUtilization share. Only the first can go by real use."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.usage import use_of, use_on
 from scheduler_core.descheduler.turn import Turn, least_valued_first
 from scheduler_core.objects.descheduler_policy import UtilizationArgs
 from scheduler_core.objects.quantities import CPU, MEMORY, PODS
@@ -18,6 +19,11 @@ Percentages = Mapping[str, float]
 class Load:
     node: NodeState
     used: dict[str, int]
+    is_measured: bool = False
+
+    @property
+    def verb(self) -> str:
+        return "uses" if self.is_measured else "requests"
 
     def percent(self, resource: str) -> float:
         capacity = self.node.allocatable.get(resource, 0)
@@ -43,10 +49,13 @@ def shown(percentages: Percentages) -> str:
     return ", ".join(f"{name} {value:.0f}%" for name, value in percentages.items())
 
 
-def loads(turn: Turn, args: UtilizationArgs) -> list[Load]:
+def loads(turn: Turn, args: UtilizationArgs, *, is_measured: bool = False) -> list[Load]:
     resources = dict.fromkeys((CPU, MEMORY, PODS, *args.thresholds))
     usage = turn.fit.usage
-    return [Load(node, {name: usage[node.name][name] for name in resources}) for node in turn.nodes]
+    found = [Load(n, {r: usage[n.name][r] for r in resources}, is_measured) for n in turn.nodes]
+    for load in found if is_measured else ():
+        load.used |= use_on(turn.cluster, load.node)._asdict()
+    return found
 
 
 def has_enough_underused(
@@ -61,7 +70,7 @@ def has_enough_underused(
         cordoned = ", but is cordoned" if emptiest.node.cordoned else ""
         turn.note(
             f"no node is under all the thresholds ({shown(limits)}); the closest, "
-            f"{emptiest.node.name}, requests {emptiest.shown(limits)}{cordoned}"
+            f"{emptiest.node.name}, {emptiest.verb} {emptiest.shown(limits)}{cordoned}"
         )
     elif len(low) <= args.number_of_nodes:
         turn.note(
@@ -122,7 +131,9 @@ class Transfer:
                 self.turn.spare(pod, objection)
             elif self.turn.evict(pod, reason):
                 evicted += 1
+                freed = self.turn.fit.requests(pod.shape)
+                freed = freed | use_of(pod)._asdict() if source.is_measured else freed
                 for name in self.room:
-                    amount = self.turn.fit.requests(pod.shape).get(name, 0)
+                    amount = freed.get(name, 0)
                     self.room[name] -= amount
                     source.used[name] -= amount

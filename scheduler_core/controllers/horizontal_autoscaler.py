@@ -1,0 +1,204 @@
+"""The HorizontalPodAutoscaler. It looks every 15 s, which can only matter after a change."""
+
+import math
+from typing import NamedTuple
+
+from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.events import Reason
+from scheduler_core.controllers.manager import Workloads
+from scheduler_core.controllers.replica_calculator import Reading, read, shown
+from scheduler_core.controllers.usage_meter import UsageMeter
+from scheduler_core.manifests.limits import MAX_PODS
+from scheduler_core.objects.autoscalers import (
+    Behavior,
+    HorizontalPodAutoscaler,
+    ScalingPolicy,
+    ScalingRules,
+)
+from scheduler_core.objects.times import format_duration
+from scheduler_core.objects.workloads import Deployment, ReplicaSet, StatefulSet
+
+SYNC_PERIOD = 15
+DOWN_WINDOW = 300
+
+_LONGEST_MEMORY = 3600
+_DOUBLING = ScalingPolicy(type="Percent", value=100, period_seconds=15)
+_FOUR_MORE = ScalingPolicy(type="Pods", value=4, period_seconds=15)
+_USUAL = Behavior()
+
+
+class HorizontalStatus(NamedTuple):
+    """The columns of `kubectl get hpa`."""
+
+    targets: str
+    min: int
+    max: int
+    replicas: int
+
+
+class HorizontalAutoscaler:
+    def __init__(
+        self, written: HorizontalPodAutoscaler, workloads: Workloads, meter: UsageMeter
+    ) -> None:
+        self.object, self._workloads, self._meter = written, workloads, meter
+        self._cluster = workloads.cluster
+        self._born = self._cluster.clock.now
+        self._advice: list[tuple[float, int]] = []
+        """Each recommendation, with the last time that it was made."""
+        self._is_advising = False
+        self._changes: list[tuple[float, int]] = []
+        self._looked_at = -math.inf
+        self._held_by = ""
+        self._timer: Timer | None = None
+
+    def _current(self) -> int:
+        """0, which turns it off, if there is nothing to scale."""
+        controller = self._workloads.get(self.object.target)
+        workload = controller and not controller.parent and controller.object
+        is_scalable = isinstance(workload, Deployment | StatefulSet | ReplicaSet)
+        return controller.object.spec.replicas if controller and is_scalable else 0
+
+    def stir(self) -> None:
+        spec, current = self.object.spec, self._current()
+        if current and not self._advice:
+            self._advice = [(self._cluster.clock.now, current)]
+        is_in_range = spec.min_replicas <= current <= spec.max_replicas
+        if current and (self.object.target in self._meter.demands or not is_in_range):
+            self._look_again(Purpose.WORK)
+
+    def stop(self) -> None:
+        self._cluster.clock.cancel(self._timer)
+
+    def _look_again(self, purpose: Purpose) -> None:
+        clock = self._cluster.clock
+        if self._timer and self._timer.purpose <= purpose:
+            return
+        clock.cancel(self._timer)
+        delay = round(self._born - clock.now, 6) % SYNC_PERIOD
+        if not delay and (clock.reached > Phase.DESCHEDULER or self._looked_at == clock.now):
+            delay = SYNC_PERIOD
+        wording = f"{self.object.ref.short} looks at the load"
+        self._timer = clock.after(
+            delay, Phase.DESCHEDULER, self._look, purpose=purpose, wording=wording
+        )
+
+    def _readings(self, current: int) -> list[Reading | str | None]:
+        """None for a resource whose use no step has set."""
+        target, behavior = self.object.target, self.object.spec.behavior or _USUAL
+        demand = self._meter.demands.get(target)
+        pods = self._meter.pods_of(target) if demand else []
+        return [
+            read(aim, pods, current, behavior) if demand and demand.states(aim.resource) else None
+            for aim in self.object.aims()
+        ]
+
+    def status(self) -> HorizontalStatus:
+        spec, current = self.object.spec, self._current()
+        targets = []
+        for aim, each in zip(self.object.aims(), self._readings(current), strict=True):
+            level = shown(aim, each.level) if isinstance(each, Reading) else "<unknown>"
+            targets.append(f"{aim.resource}: {level}/{shown(aim, aim.amount)}")
+        text = ", ".join(targets) or "<unknown>"
+        return HorizontalStatus(text, spec.min_replicas, spec.max_replicas, current)
+
+    def _look(self) -> None:
+        spec, now = self.object.spec, self._cluster.clock.now
+        self._timer, self._looked_at = None, now
+        if self._is_advising:  # it would have said the same at each look that was left out
+            self._advice[-1] = (now - SYNC_PERIOD, self._advice[-1][1])
+        self._is_advising = False
+        if not (current := self._current()):
+            return
+        if current > spec.max_replicas:
+            self._scale(current, spec.max_replicas, "that is its maxReplicas")
+        elif current < spec.min_replicas:
+            self._scale(current, spec.min_replicas, "that is its minReplicas")
+        else:
+            found = self._readings(current)
+            readings = [each for each in found if isinstance(each, Reading)]
+            faults = [each for each in found if isinstance(each, str)]
+            highest = max(readings, key=lambda each: each.replicas, default=None)
+            if highest and (highest.replicas >= current or not faults):
+                self._follow(highest, current)
+            elif faults and any(pod.usage for pod in self._meter.pods_of(self.object.target)):
+                self._hold(current, "no reading", faults[0])
+
+    def _follow(self, reading: Reading, current: int) -> None:
+        spec, now = self.object.spec, self._cluster.clock.now
+        self._advice = [each for each in self._advice if each[0] > now - _LONGEST_MEMORY]
+        self._advice.append((now, reading.replicas))
+        self._is_advising = True
+        wanted = min(max(reading.replicas, spec.min_replicas), spec.max_replicas)
+        steady = min(max(self._stabilised(current), spec.min_replicas), spec.max_replicas)
+        allowed = self._paced(current, steady)
+        facts = f"{reading}; {reading.doubt}" if reading.doubt else str(reading)
+        rules, window = self._rules(is_up=wanted > current)
+        if allowed != current:
+            limited = f"; it would go to {steady}, but not in one step" * (allowed != steady)
+            self._scale(current, allowed, facts + limited)
+        elif wanted != current and rules.select_policy == "Disabled":
+            self._hold(current, "disabled", f"{facts}, but its selectPolicy is Disabled")
+        elif wanted != current:
+            if steady == current:
+                lasting = format_duration(window)
+                wait = f"it goes down to {wanted} only when that has lasted {lasting}"
+                wait = wait if wanted < current else f"that must last {lasting} first"
+                self._hold(current, "window", f"{facts}, but {wait}")
+            self._look_again(Purpose.WAIT)
+        elif reading.replicas > spec.max_replicas:
+            self._hold(current, "maximum", f"{facts}, but that is its maxReplicas")
+        elif reading.doubt and reading.level > reading.aim.amount:
+            self._hold(current, "doubt", f"{reading}, but {reading.doubt}")
+        else:
+            self._held_by = ""
+
+    def _rules(self, *, is_up: bool) -> tuple[ScalingRules, int]:
+        behavior = self.object.spec.behavior or _USUAL
+        rules, usual = (behavior.scale_up, 0) if is_up else (behavior.scale_down, DOWN_WINDOW)
+        window = rules.stabilization_window_seconds
+        return rules, usual if window is None else window
+
+    def _stabilised(self, current: int) -> int:
+        def lately(*, is_up: bool) -> list[int]:
+            since = self._cluster.clock.now - self._rules(is_up=is_up)[1] + 1e-6
+            return [self._advice[-1][1], *(count for time, count in self._advice if time > since)]
+
+        if self.object.spec.behavior is None:
+            return max(lately(is_up=False))
+        return min(max(current, min(lately(is_up=True))), max(lately(is_up=False)))
+
+    def _paced(self, current: int, wanted: int) -> int:
+        if self.object.spec.behavior is None:
+            return min(wanted, max(2 * current, 4))
+        is_up = wanted > current
+        rules, sign = self._rules(is_up=is_up)[0], 1 if is_up else -1
+        reaches = []
+        for policy in rules.policies or ((_DOUBLING, _FOUR_MORE) if is_up else (_DOUBLING,)):
+            since = self._cluster.clock.now - policy.period_seconds + 1e-6
+            start = current - sum(change for time, change in self._changes if time > since)
+            if policy.type == "Pods":
+                limit = start + sign * policy.value
+            else:
+                limit = (math.ceil if is_up else int)(start * (1 + sign * policy.value / 100))
+            reaches.append(max(sign * (limit - current), 0))
+        reach = {"Max": max(reaches), "Min": min(reaches), "Disabled": 0}[rules.select_policy]
+        return current + sign * min(reach, abs(wanted - current))
+
+    def _scale(self, current: int, size: int, cause: str) -> None:
+        cluster, target = self._cluster, self.object.target
+        if size > current and size - current + len(cluster.pods) > MAX_PODS:
+            self._hold(current, "size", f"a run may have at most {MAX_PODS:,} pods")
+            return
+        now = cluster.clock.now
+        self._changes = [each for each in self._changes if each[0] > now - _LONGEST_MEMORY]
+        self._changes.append((now, size - current))
+        self._held_by = ""
+        message = f"The autoscaler takes {target.name} from {current} to {size} pods: {cause}"
+        cluster.notice(Reason.RESCALED, self.object.ref, message)
+        self._workloads.scale(target, size)
+
+    def _hold(self, current: int, kind: str, cause: str) -> None:
+        if self._held_by != kind:
+            self._held_by = kind
+            message = f"The autoscaler keeps {self.object.target.name} at {current}: {cause}"
+            self._cluster.notice(Reason.RESCALE_HELD, self.object.ref, message)

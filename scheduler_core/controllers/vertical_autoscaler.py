@@ -1,0 +1,110 @@
+"""The VerticalPodAutoscaler's recommender: CPU by its 90th percentile, memory by its peak."""
+
+from collections import defaultdict
+
+from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.events import Reason, Use
+from scheduler_core.cluster.usage import NOTHING, amount_of, requested_by
+from scheduler_core.controllers.usage_meter import UsageMeter
+from scheduler_core.objects.autoscalers import VerticalPodAutoscaler
+from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
+
+PERIOD = 60
+PERCENTILE = 0.9
+MARGIN_PERCENT = 115
+FLOORS = {CPU: 25, MEMORY: 250 * 2**20}
+
+_MEBIBYTE = 2**20
+
+
+def with_margin(resource: str, amount: int) -> int:
+    """Rounded up to whole millicores or mebibytes."""
+    unit = 1 if resource == CPU else _MEBIBYTE
+    return -(-amount * MARGIN_PERCENT // (100 * unit)) * unit
+
+
+class VerticalAutoscaler:
+    def __init__(self, written: VerticalPodAutoscaler, meter: UsageMeter) -> None:
+        self.object, self._meter, self._cluster = written, meter, meter.cluster
+        self.recommendation: Use | None = None
+        """For a whole pod. A resource whose use no step has set keeps its request."""
+        self._pod_seconds: dict[int, float] = defaultdict(float)
+        """By millicores."""
+        self._levels: list[int] = []
+        self._since = self._began = self._cluster.clock.now
+        self._peak = 0
+        self._requests = NOTHING
+        self._timer: Timer | None = None
+
+    def stir(self) -> None:
+        target = self.object.target
+        if target not in self._meter.demands:
+            return
+        self._catch_up()
+        pods = [pod for pod in self._meter.pods_of(target) if pod.is_active]
+        uses = [pod.usage for pod in pods if pod.usage]
+        self._levels = [each.cpu for each in uses]
+        self._requests = requested_by(pods[-1]) if pods else self._requests
+        peak, limit = self._peak, self._meter.oom_kills.limits_hit.get(target, 0)
+        # All that it learns from an OOM kill is that the limit was too low.
+        bumped = max(limit + 100 * _MEBIBYTE, limit * 12 // 10) if limit else 0
+        self._peak = max(peak, bumped, *(each.memory for each in uses))
+        if uses or self._peak != peak:
+            is_routine = target.kind == "CronJob"
+            self._look_in(PERIOD, Purpose.ROUTINE if is_routine else Purpose.WORK)
+
+    def stop(self) -> None:
+        self._cluster.clock.cancel(self._timer)
+
+    def _catch_up(self) -> None:
+        now = self._cluster.clock.now
+        for level in self._levels if now > self._since else ():
+            self._pod_seconds[level] += now - self._since
+        self._since = now
+
+    def _look_in(self, seconds: float, purpose: Purpose) -> None:
+        clock = self._cluster.clock
+        if not self._timer or self._timer.purpose > purpose:
+            clock.cancel(self._timer)
+            wording = f"{self.object.ref.short} recommends"
+            self._timer = clock.after(
+                seconds, Phase.DESCHEDULER, self._recommend, purpose=purpose, wording=wording
+            )
+
+    def _percentile(self, weights: dict[int, float]) -> int:
+        left = sum(weights.values()) * PERCENTILE
+        for level in sorted(weights):
+            if (left := left - weights[level]) <= 1e-9:
+                return level
+        return 0
+
+    def _amount(self, resource: str, seen: int) -> int:
+        amount = max(with_margin(resource, seen), FLOORS[resource])
+        for policy in self.object.spec.resource_policy.container_policies[:1]:
+            amount = max(amount, in_scheduler_units(policy.min_allowed).get(resource, 0))
+            amount = min(amount, in_scheduler_units(policy.max_allowed).get(resource, amount))
+        return amount
+
+    def _recommend(self) -> None:
+        self._timer = None
+        self._catch_up()
+        target, level = self.object.target, self._percentile(self._pod_seconds)
+        demand = self._meter.demands[target]
+        amounts = {
+            resource: self._amount(resource, seen)
+            for resource, seen in ((CPU, level), (MEMORY, self._peak))
+            if demand.states(resource)
+        }
+        advice = self._requests._replace(**amounts)
+        if amounts and advice != self.recommendation:
+            self.recommendation, requests = advice, self._requests._asdict()
+            wanted = " and ".join(amount_of(*each) for each in amounts.items())
+            now = " and ".join(format_amount(each, requests[each]) for each in amounts)
+            message = f"The VerticalPodAutoscaler recommends {wanted} for {target.name}"
+            self._cluster.notice(
+                Reason.RECOMMENDED, self.object.ref, f"{message}: each pod requests {now} now"
+            )
+        # In time today's usage outweighs the past. That alone keeps no run alive.
+        if self._levels and not min(self._levels) <= level <= max(self._levels):
+            age = self._cluster.clock.now - self._began
+            self._look_in(max(age // (10 * PERIOD), 1) * PERIOD, Purpose.RECURRING)
