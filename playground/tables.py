@@ -187,6 +187,9 @@ def print_pick(pick: Pick) -> None:
 def print_explanation(explanation: Explanation, place: Callable[[int], str]) -> None:
     verdict = f"goes to {explanation.chosen}" if explanation.chosen else "cannot be placed"
     _say(f"{explanation.pod} {verdict}. {capital(explanation.summary)}")
+    if outlook := explanation.outlook:
+        for line in (capital(outlook.summary), *(f"  {each}" for each in outlook.details)):
+            _say(line)
     _say("")
     feasible = sorted((v for v in explanation.verdicts if v.feasible), key=lambda v: -v.total)
     if feasible:

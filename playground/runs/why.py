@@ -51,6 +51,7 @@ def why_context(explanation: Explanation | PickExplanation) -> dict[str, Any]:
     return {
         "why": explanation,
         "summary": capital(explanation.summary),
+        "outlook": explanation.outlook and capital(explanation.outlook.summary),
         "columns": [
             {
                 "plugin": plugin,

@@ -35,7 +35,7 @@ def perform(api: FlagShipApi, action: steps.Action) -> None:
         case steps.Drain(node=None, zone=None, selector=None):
             _drain(api, _ships(fleet, action.ship)[0])
         case steps.OnNodes(node=None, zone=None, selector=None):
-            _on_ships(_ships(fleet, action.ship), replace(action, selector=FrozenMap()))
+            _on_whole_ship(api, _ships(fleet, action.ship)[0], action)
         case _ if subject and (subject.kind == "App" or subject in fleet.by_workload):
             _on_app(api, _app(fleet, subject), action)
         case _:
@@ -68,6 +68,12 @@ def _on_ships(ships: list[ShipState], action: steps.Action) -> None:
             misses.append(error)
     if misses and len(misses) == len(ships):
         raise misses[0]
+
+
+def _on_whole_ship(api: FlagShipApi, ship: ShipState, action: steps.OnNodes) -> None:
+    if isinstance(action, steps.Cordon | steps.Uncordon):
+        ship.is_cordoned = isinstance(action, steps.Cordon)
+    _on_ships([ship], replace(action, selector=FrozenMap()))
 
 
 def _on_app(api: FlagShipApi, app: AppState, action: steps.Action) -> None:
@@ -148,7 +154,7 @@ def _squeeze(api: FlagShipApi, name: str | None) -> None:
 
 def _drain(api: FlagShipApi, ship: ShipState) -> None:
     """A whole Ship is drained of its Apps, as its pods would have no other node to go to."""
-    _on_ships([ship], steps.Cordon(selector=FrozenMap()))
+    _on_whole_ship(api, ship, steps.Cordon(ship=ship.name))
     picker = api.operator.picker()
     staying = [app for app in ship.apps if app.destination is ship]
     for app in sorted(staying, key=lambda app: -app.priority):

@@ -97,7 +97,8 @@ class FlagShipApi:
             for ship in app.ships:
                 if ship.plane and ship.apps[app]:
                     ship.plane.apply(
-                        [Entry(each, app.origin) for each in others if each.namespaced]
+                        [Entry(each, app.origin) for each in others if each.namespaced],
+                        adopts=False,
                     )
         self.operator.moves.review(app)
         self.operator.try_again()

@@ -11,7 +11,7 @@ from scheduler_core.objects.quantities import CPU, MEMORY, PODS
 from scheduler_core.scheduler.wording import listed, plural
 
 _WORDS = {CPU: "CPU", MEMORY: "memory", PODS: "pod slots"}
-_BUILDING = "it is still being built"
+_BUILDING, _GROWING = "it is still being built", "it must add nodes first"
 
 
 def mismatch(app: AppState, labels: FrozenMap[str]) -> str:
@@ -24,26 +24,29 @@ class Picker:
 
     def __init__(self, fleet: Fleet, shipyard: Shipyard) -> None:
         self._fleet, self._shipyard = fleet, shipyard
-        self._rooms: dict[ShipState, Room] = {}
+        self._rooms: dict[tuple[ShipState, bool], Room] = {}
         self._verdicts: dict[ShipState, dict[Hashable, ShipVerdict]] = {}
         self._blueprint: Room | None = None
 
-    def _room(self, ship: ShipState) -> Room:
-        if ship not in self._rooms:
-            room = self._rooms[ship] = ship.room()
+    def _room(self, ship: ShipState, *, grown: bool = False) -> Room:
+        if (ship, grown) not in self._rooms:
+            room = self._rooms[ship, grown] = ship.room(grown=grown)
             for app, missing in ship.shortfalls().items():
                 room.take(app.requests, missing)
-        return self._rooms[ship]
+        return self._rooms[ship, grown]
 
     def forget(self, ship: ShipState) -> None:
         """Apps have left it, so its room must be reckoned again."""
-        self._rooms.pop(ship, None)
+        for grown in (False, True):
+            self._rooms.pop((ship, grown), None)
         self._verdicts.pop(ship, None)
 
     def promise(self, app: AppState, ship: ShipState) -> None:
         """Call it before the App is sent there."""
         if not ship.apps.get(app):
-            self._room(ship).take(app.requests, app.replicas)
+            for grown in (False, True):
+                if (room := self._rooms.get((ship, grown))) is not None:
+                    room.take(app.requests, app.replicas)
             self._verdicts.pop(ship, None)
 
     def _measure(self, name: str, room: Room, requests: FrozenMap[int], pods: int) -> ShipVerdict:
@@ -68,13 +71,25 @@ class Picker:
             return ShipVerdict(ship.name, "it is down" if ship.is_down else "the App is leaving it")
         if ship.is_down:
             return ShipVerdict(ship.name, "it is down")
+        if ship.is_cordoned:
+            return ShipVerdict(ship.name, "it is cordoned")
         if objection := app.barred.get(ship) or mismatch(app, ship.labels):
             return ShipVerdict(ship.name, objection)
         pods = 0 if ship.apps.get(app) else app.replicas  # an old copy that is still there serves
         known, key = self._verdicts.setdefault(ship, {}), (pods, *requests.items())
         if not (verdict := known.get(key)):
-            verdict = self._measure(ship.name, self._room(ship), requests, pods)
-            verdict = known[key] = verdict._replace(delay="" if ship.is_up else _BUILDING)
+            verdict = known[key] = self._by_room(ship, requests, pods)
+        return verdict
+
+    def _by_room(self, ship: ShipState, requests: FrozenMap[int], pods: int) -> ShipVerdict:
+        verdict = self._measure(ship.name, self._room(ship), requests, pods)
+        if not ship.is_up:
+            return verdict._replace(delay=_BUILDING)
+        if verdict.objection and ship.can_grow:
+            if ship.pools_provide():
+                return verdict._replace(objection="", room=verdict.room or 0, delay=_GROWING)
+            verdict = self._measure(ship.name, self._room(ship, grown=True), requests, pods)
+            return verdict._replace(delay=_GROWING)
         return verdict
 
     def pick(self, app: AppState, wanted: str | None = None, *, may_order: bool = True) -> Pick:

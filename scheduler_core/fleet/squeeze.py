@@ -18,7 +18,7 @@ from scheduler_core.scheduler.wording import listed, plural
 
 def _room_to_come(ship: ShipState) -> Room:
     """Counting the room of the copies that are on their way out."""
-    room = ship.room()
+    room = ship.room(grown=True)
     for app in ship.apps:
         if app.destination is not ship:
             room.release(ship.pods_of(app))
@@ -97,6 +97,8 @@ class Squeeze:
 
     def short_of_room(self, ship: ShipState) -> dict[AppState, int]:
         """The Apps whose missing pods will not all fit, each with how many are left over."""
+        if ship.pools_provide():
+            return {}
         room, shortfalls, left_over = _room_to_come(ship), ship.shortfalls(), {}
         for app in _by_priority(shortfalls):
             if (excess := shortfalls[app] - room.fits(app.requests)) > 0:
@@ -139,7 +141,12 @@ class Squeeze:
         options: list[tuple[tuple[int, int], ShipState, Room]] = []
         for ship in self._fleet.afloat():
             is_asked = any(each.ship == ship.name for each in failed.verdicts)
-            is_open = is_asked and ship.is_up and ship not in (*app.barred, *app.ships)
+            is_open = (
+                is_asked
+                and ship.is_up
+                and not ship.is_cordoned
+                and ship not in (*app.barred, *app.ships)
+            )
             if not is_open or mismatch(app, ship.labels):
                 continue
             if all(each.priority >= app.priority for each in ship.apps):

@@ -86,6 +86,7 @@ class ShipState:
     created: float
     own_address: str | None = None
     is_from_template: bool = False
+    is_cordoned: bool = False
     phase: ShipPhase = "Building"
     plane: ControlPlane | None = None
     """None until it is built."""
@@ -108,7 +109,23 @@ class ShipState:
 
     @property
     def can_grow(self) -> bool:
-        return False
+        return self.plane is not None and self.plane.capacity.can_grow()
+
+    def pools_provide(self) -> bool:
+        """It has Karpenter, which has turned away none of its Apps' Pending pods."""
+        karpenter = self.plane and self.plane.capacity.karpenter
+        if not (karpenter and karpenter.pools.rules):
+            return False
+        pending = (pod for app in self.apps for pod in self.pods_of(app) if pod.node is None)
+        return all(karpenter.outlook(pod)[0] for pod in {p.shape: p for p in pending}.values())
+
+    def _spare_nodes(self) -> Iterator[NodeState]:
+        """Those that its node groups may still add."""
+        names = self.plane.cluster.nodes.by_name if self.plane else {}
+        for group in self.groups:
+            present = sum(name.startswith(f"{group.name}-") for name in names)
+            for number in range(group.bounds[1] - present if group.is_managed else 0):
+                yield NodeState.of(group.node("spare", number))
 
     def pods_of(self, app: AppState) -> list[PodState]:
         """Those that are not being deleted."""
@@ -135,12 +152,13 @@ class ShipState:
         }
         return {app: count for app, count in missing.items() if count > 0}
 
-    def room(self) -> Room:
+    def room(self, *, grown: bool = False) -> Room:
         """What is free now, or will be once the Terminating pods are gone."""
         if self.phase == "Building" or not self.plane:
             return Room(planned_nodes(self.groups))
         cluster = self.plane.cluster
-        room = Room(list(filter(is_usable, cluster.nodes)), cluster.nodes)
+        nodes = [*cluster.nodes, *(self._spare_nodes() if grown else ())]
+        room = Room(list(filter(is_usable, nodes)), cluster.nodes)
         leaving = [pod for pod in cluster.pods.values() if pod.deadline is not None]
         room.release(pod for pod in leaving if pod.holds_node)
         return room
@@ -218,7 +236,7 @@ class Fleet:
         ship.apps[app] = [each.ref for each in own]
         store = plane.cluster.store
         lacking = [e for e in objects if not e.namespaced and not store.get(PriorityClass, e.name)]
-        plane.apply([Entry(each, app.origin) for each in (*lacking, *own)])
+        plane.apply([Entry(each, app.origin) for each in (*lacking, *own)], adopts=False)
         for action in app.conditions if is_new else ():
             PLAYS[type(action)].perform(plane, action)
 

@@ -35,8 +35,8 @@ export class Actions {
     this.requests.addSteps(stepTime(this.getWorld()), actions);
   }
 
-  #ask(fields) {
-    this.requests.openStepForm(stepTime(this.getWorld()), fields);
+  #ask(fields, form) {
+    this.requests.openStepForm(stepTime(this.getWorld()), fields, form);
   }
 
   #onNodes(target, nodes) {
@@ -45,7 +45,7 @@ export class Actions {
     const [[scope, value]] = Object.entries(within);
     const place = scope === "selector" ? Object.entries(value)[0].join("=") : value;
     const step = (action) => () => this.add({ [action]: target });
-    const form = (action) => () => this.#ask({ action, scope, place, ...(ship && { ship }) });
+    const form = (action) => () => this.#ask({ action, scope, place });
     return [
       any((state) => state.reporting) && ["Fail: stop reporting", step("fail")],
       any((state) => !state.reporting || state.filled) && ["Recover", step("recover")],
@@ -56,9 +56,9 @@ export class Actions {
       ["Drain", step("drain")],
       ["Upgrade: drain one by one", step("upgrade")],
       any((state) => state.machine?.isSpot) && ["Spot interruption", step("interrupt")],
-      ["Taint…", form("taint")],
-      any((state) => state.taints.length) && ["Lift a taint…", form("untaint")],
-      ["Label…", form("label")],
+      !ship && ["Taint…", form("taint")],
+      !ship && any((state) => state.taints.length) && ["Lift a taint…", form("untaint")],
+      !ship && ["Label…", form("label")],
     ];
   }
 
@@ -82,7 +82,7 @@ export class Actions {
     const named = others.length <= MOST_SHIPS_NAMED ? others : [];
     return [
       ...named.map((ship) => [`Move to ${ship.name}`, () => this.add({ move: { app, to: ship.name } })]),
-      others.length > named.length && ["Move to…", () => this.#ask({ action: "move", app })],
+      others.length > named.length && ["Move to…", () => this.#ask({ action: "move", app }, "fleet-step")],
       ["Move: let Fleet pick", () => this.add({ move: { app } })],
       state.home && [`Evict ${name}`, () => this.add({ evict: { app } })],
     ];

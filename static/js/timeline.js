@@ -4,10 +4,8 @@ import { $, clock } from "./dom.js";
 import { perHour } from "./pictures.js";
 
 const MOST_ROWS = 4;
-const MARKED = { "not-ready": "NotReady", evicted: "evictions", preempted: "preemption" };
+const MARKED = { "not-ready": "NotReady", evicted: "evictions", preempted: "preemption", launched: "launch", leaving: "node leaves", "oom-killed": "OOM kill", pressure: "memory pressure" };
 const MARKED_REASONS = {
-  Launched: "launch",
-  OOMKilled: "OOM kill",
   SuccessfulRescale: "HPA",
   ShipOrdered: "new Ship",
   ShipLost: "failover",

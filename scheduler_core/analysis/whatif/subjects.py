@@ -8,7 +8,9 @@ from functools import cached_property
 from scheduler_core.cluster.budgets import Budget
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
+from scheduler_core.fleet.run import FleetRun
 from scheduler_core.objects.base import Origin
+from scheduler_core.objects.fleet import App
 from scheduler_core.objects.labels import POD_TEMPLATE_HASH
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.pods import PodSpec
@@ -31,7 +33,7 @@ class Subject:
     ref: Ref
     plane: ControlPlane
     entry: Entry | None
-    """None if it is only inferred from its pods."""
+    """None if it is only inferred from its pods. For an App's Deployment, the App."""
     pods: list[PodState] = field(default_factory=list)
     """Those that have not finished; never none."""
 
@@ -50,7 +52,7 @@ class Subject:
     @cached_property
     def template_origin(self) -> Origin | None:
         """Of the pod spec that its next pod will have, if that can be edited."""
-        if not (self.entry and self.origin):
+        if not (self.entry and self.origin) or isinstance(self.entry.object, App):
             return None
         written = self.entry.object
         path = template_of(written)[1] if isinstance(written, Workload) else ()
@@ -109,13 +111,18 @@ def subjects_of(
     run: Run, written: dict[Ref, Entry], only: Container[Ref] | None = None
 ) -> list[Subject]:
     subjects: list[Subject] = []
+    apps = run.fleet.by_workload if isinstance(run, FleetRun) else {}
     for plane in run.planes:
         found: dict[Ref, Subject] = {}
         for pod in plane.cluster.pods.values():
             ref = pod.workload or pod.ref
             if (only is None or ref in only) and not pod.is_finished:
+                app = apps.get(ref)
+                if app and not (app.home and app.home.plane is plane):
+                    continue  # of a copy that DNS does not lead to
                 if ref not in found:
-                    found[ref] = Subject(ref, plane, written.get(ref))
+                    entry = Entry(app.object, app.origin) if app else written.get(ref)
+                    found[ref] = Subject(ref, plane, entry)
                 found[ref].pods.append(pod)
         subjects += found.values()
     return subjects

@@ -10,6 +10,7 @@ from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.controllers.stand_in import StandIn
+from scheduler_core.fleet.run import FleetRun
 from scheduler_core.manifests.fields import adapter
 from scheduler_core.objects.labels import HOSTNAME
 from scheduler_core.objects.meta import Ref
@@ -99,7 +100,9 @@ def trials_of(run: Run, workloads: Iterable[Ref]) -> list[Trial]:
     nodes = [node for cluster in clusters for node in cluster.nodes if node.reporting]
     zones = sorted({node.zone for node in nodes if node.zone})
     groups = [names for cluster in clusters for names in _like_nodes(cluster)]
+    ships = run.fleet.afloat() if isinstance(run, FleetRun) else ()
     return [
+        *(Trial(Kind.SHIP_FAILS, ship.name) for ship in ships if ship.is_up),
         *(Trial(kind, zone) for kind in ZONE_LOSSES for zone in zones),
         *(Trial(kind, first, tuple(rest)) for kind in OF_ONE_NODE for first, *rest in groups),
         *([Trial(Kind.UPGRADE)] if nodes else []),
