@@ -1,10 +1,15 @@
 """Settings, fed by the environment. docs/deploying.md lists the variables."""
 
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
+from playground import ceilings
 from playground.data_folder import data_folder, secret_key
+from scheduler_core.manifests.ceilings import Ceilings
 
 env = environ.Env()
 
@@ -14,17 +19,60 @@ _ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.pa
 DATA_DIR = data_folder()
 
 DEBUG = env.bool("PLAYGROUND_DEBUG", default=False)
-SECRET_KEY = secret_key(DATA_DIR)
-ALLOWED_HOSTS = env.list("PLAYGROUND_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+SECRET_KEY = env.str("PLAYGROUND_SECRET_KEY", default="") or secret_key(DATA_DIR)
 
+PUBLIC_URL = env.str("PLAYGROUND_URL", default="").rstrip("/").lower()
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured("PLAYGROUND_URL must be like https://playground.example.org")
+HOSTS = [
+    *("localhost", "127.0.0.1", "[::1]"),
+    *env.list("PLAYGROUND_HOSTS", default=[]),
+    *filter(None, [_public.hostname]),
+]
+SERVES_NETWORK = env.bool("PLAYGROUND_SERVES_NETWORK", default=False)  # `serve --host` sets it
+# A list cannot say "any address or local name", so the gate checks those.
+ALLOWED_HOSTS = ["*"] if SERVES_NETWORK else HOSTS
+PROXIES = env.list("PLAYGROUND_PROXIES", default=["127.0.0.1", "::1"])
+CSRF_TRUSTED_ORIGINS = list(filter(None, [PUBLIC_URL]))
+CSRF_COOKIE_HTTPONLY = True
+if _public.scheme == "https":
+    SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+    }
+}
+
+CEILINGS = ceilings.from_environment(Ceilings(nodes=5_000, pods=150_000))
 WORKERS = env.int("PLAYGROUND_WORKERS", default=2)
 RUN_SECONDS = env.float("PLAYGROUND_RUN_SECONDS", default=60)
 WORKER_MEGABYTES = env.int("PLAYGROUND_WORKER_MB", default=3072)
 DATA_UPLOAD_MAX_MEMORY_SIZE = env.int("PLAYGROUND_TEXT_MB", default=100) * 2**20
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE  # unshared text stays off the disk
+
+# For each address. A classroom of 200 shares one.
+REQUESTS_A_MINUTE = env.int("PLAYGROUND_REQUESTS_A_MINUTE", default=30_000)
+SOCKETS = env.int("PLAYGROUND_SOCKETS", default=1_500)
+WAITING_RUNS = env.int("PLAYGROUND_WAITING_RUNS", default=1_000)
+HELD_MEGABYTES = env.int("PLAYGROUND_HELD_MB", default=800)
+STORED_MEGABYTES_A_DAY = env.float("PLAYGROUND_STORED_MB_A_DAY", default=300)
+
 ROOM_HOURS = env.float("PLAYGROUND_ROOM_HOURS", default=12)  # after the presenter's last move
 ROOM_PEOPLE = env.int("PLAYGROUND_ROOM_PEOPLE", default=500)
 ROOM_TEXT_MEGABYTES = env.float("PLAYGROUND_ROOM_TEXT_MB", default=10)
+
+if min(WORKERS, RUN_SECONDS, WORKER_MEGABYTES, REQUESTS_A_MINUTE, SOCKETS, WAITING_RUNS) <= 0:
+    raise ImproperlyConfigured("the workers and the limits must be more than 0")
 
 INSTALLED_APPS = [
     "playground.runs",  # before staticfiles, so that its runserver wins
@@ -35,10 +83,14 @@ INSTALLED_APPS = [
     "django_ace",
     "django_htmx",
     "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "playground.guard.health.HealthMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -46,15 +98,34 @@ MIDDLEWARE = [
 ROOT_URLCONF = "playground.urls"
 ASGI_APPLICATION = "playground.asgi.application"
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
-
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "playground.sqlite3",
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20},
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+if _redis := env.str("REDIS_URL", default=""):
+    # The layer waits five seconds for each message, so a shorter timeout fails an idle socket.
+    _server = {"address": _redis, "socket_timeout": 15, "socket_connect_timeout": 2}
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        "CONFIG": {"hosts": [_server]},
     }
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "playground.sqlite3",
 }
+if env.str("DATABASE_URL", default=""):
+    _database = env.db("DATABASE_URL")
+if _database["ENGINE"].endswith("sqlite3"):
+    # A commit is on the disk before it is acknowledged, and deleted text is overwritten.
+    _pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": _pragmas,
+    }
+else:
+    # Each request has a thread, and so would have a connection, of its own.
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 20}
+    _database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 TEMPLATES = [
@@ -74,8 +145,20 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": [],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "playground.scenarios.errors.as_error_list",
     "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Placement Playground",
+    "DESCRIPTION": "Store, simulate and check Kubernetes placement scenarios.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "PREPROCESSING_HOOKS": ["playground.scenarios.openapi.only_public"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
 USE_I18N = False
@@ -83,6 +166,9 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "formatters": {"discreet": {"()": "playground.guard.logs.Discreet"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "level": "ERROR", "formatter": "discreet"}
+    },
     "root": {"handlers": ["console"]},
 }

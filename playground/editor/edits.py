@@ -15,15 +15,17 @@ from playground.editor import tasks
 from playground.editor.django_forms import EditRequest, StepRequest, TextRequest, django_form
 from playground.editor.forms import FORMS
 from playground.runs import pool
-from playground.runs.tasks import title_of
+from playground.scenarios import allowance, sharing
 from playground.scenarios.errors import too_big
-from playground.scenarios.models import SharedScenario
 from scheduler_core import InputError
 from scheduler_core.manifests.editing import Patch
 from scheduler_core.manifests.problems import Problem
+from scheduler_core.manifests.scrubbing import Sort
 from scheduler_core.manifests.slimming import manifests_only
 
 View = Callable[..., HttpResponse]
+
+_REMOVALS_SHOWN = 200
 
 
 def _fragment(view: View) -> View:
@@ -39,7 +41,7 @@ def _fragment(view: View) -> View:
         except pool.OverLimitError as error:
             problems = [Problem(None, str(error))]
         except RequestDataTooBig:
-            problems = [too_big()]
+            problems = [Problem(None, str(too_big()))]
         return render(request, "dialogs/refusal.html", {"problems": problems}, status=422)
 
     return guarded
@@ -59,13 +61,28 @@ def _patched(request: HttpRequest, patch: Patch) -> HttpResponse:
 
 @_fragment
 def share(request: HttpRequest) -> HttpResponse:
-    source = _cleaned(TextRequest(request.POST))["source"]
-    scenario, _ = SharedScenario.store(source, pool.wait_for(title_of, source))
-    url = request.build_absolute_uri(scenario.get_absolute_url())
-    step = request.POST.get("step", "")
-    return render(
-        request, "dialogs/share.html", {"url": url, "step": step if step.isdecimal() else ""}
+    """A text that may hold secrets is stored only once its owner has seen what goes."""
+    source, choice = _cleaned(TextRequest(request.POST))["source"], request.POST.get("choice")
+    if choice == "keep":
+        title = pool.wait_for(sharing.title_as_it_is, source)
+    else:
+        title, scrubbed = pool.wait_for(sharing.titled_and_scrubbed, source)
+        source, removals = scrubbed
+        if removals and choice != "scrub":
+            context = {
+                "summary": scrubbed.summary,
+                "shown": removals[:_REMOVALS_SHOWN],
+                "more": len(removals[_REMOVALS_SHOWN:]),
+                "may_keep": all(each.sort is not Sort.SECRET for each in removals),
+            }
+            return render(request, "dialogs/scrub.html", context)
+    scenario, _, token = allowance.store(source, title)
+    url, step = (
+        request.build_absolute_uri(scenario.get_absolute_url()),
+        request.POST.get("step", ""),
     )
+    link = {"url": url, "token": token, "step": step if step.isdecimal() else ""}
+    return render(request, "dialogs/share.html", link)
 
 
 @_fragment

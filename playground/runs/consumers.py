@@ -1,154 +1,110 @@
 """The page's WebSocket: it streams one run at a time, and answers questions about that run."""
 
-import asyncio
-import json
-import logging
 import time
-from collections.abc import Coroutine
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Literal
 
-from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.template.loader import render_to_string
-from pydantic import (
-    BaseModel,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    TypeAdapter,
-    ValidationError,
-)
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, TypeAdapter
 
+from playground.guard import clients
 from playground.runs import pool, tasks
+from playground.runs.answering import AnsweringConsumer, Request, Work, listed
 from playground.runs.why import why_context
-from scheduler_core import InputError
-from scheduler_core.manifests.problems import Problem
 
-_SNAPSHOTS_KEPT = 6
-_POLICY_VIOLATION = 1008
-
-logger = logging.getLogger(__name__)
+_SNAPSHOTS_KEPT, _SNAPSHOT_BYTES_KEPT = 6, 100 * 2**20
 
 
-class Play(BaseModel):
+class Play(Request):
     type: Literal["run"]
-    id: int
     source: str
 
 
-class Cancel(BaseModel):
+class Cancel(Request):
     type: Literal["cancel"]
-    id: int
 
 
-class Why(BaseModel):
+class Why(Request):
     type: Literal["why"]
-    id: int
     event: NonNegativeInt
 
 
-class Command(BaseModel):
+class Command(Request):
     type: Literal["console"]
-    id: int
     line: str
     event: NonNegativeInt
     time: NonNegativeFloat
 
 
-_REQUESTS = TypeAdapter[Play | Cancel | Why | Command](
-    Annotated[Play | Cancel | Why | Command, Field(discriminator="type")]
-)
-
-
-def _listed(problems: Any) -> list[dict[str, Any]]:
-    return [problem.to_dict() for problem in problems]
-
-
-class RunConsumer(AsyncWebsocketConsumer):
-    """Every reply carries its request's id. A new request ends the last one of its type."""
+class RunConsumer(AnsweringConsumer):
+    requests = TypeAdapter(Annotated[Play | Cancel | Why | Command, Field(discriminator="type")])
+    cancelled_type = "run"
 
     def __init__(self) -> None:
         super().__init__()
-        self._jobs: dict[str, asyncio.Task[None]] = {}
         self._source = ""
         self._snapshots: list[tuple[int, bytes]] = []
 
-    async def disconnect(self, code: int) -> None:
-        for job in self._jobs.values():
-            job.cancel()
-
-    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        try:
-            request = _REQUESTS.validate_json(text_data or "")
-        except ValidationError:
-            await self.close(_POLICY_VIOLATION)
-            return
-        if earlier := self._jobs.pop("run" if isinstance(request, Cancel) else request.type, None):
-            earlier.cancel()
+    def answer(self, request: Play | Why | Command) -> Work:
         match request:
             case Play():
-                work = self._stream(request)
+                return self._stream(request)
             case Why():
-                work = self._explain(request)
+                return self._explain(request)
             case Command():
-                work = self._answer(request)
-            case Cancel():
-                return
-        job = self._jobs[request.type] = asyncio.create_task(self._guarded(request.id, work))
-        job.add_done_callback(lambda _: work.close())  # it may be cancelled before it starts
+                return self._command(request)
 
-    async def _reply(self, id: int, type: str, **fields: Any) -> None:
-        await self.send(json.dumps({"id": id, "type": type, **fields}))
+    def _keep(self, events: int, snapshot: bytes) -> None:
+        self._snapshots.append((events, snapshot))
+        if len(self._snapshots) > _SNAPSHOTS_KEPT:
+            del self._snapshots[1::2]
+        while self._snapshots and self._snapshot_bytes > _SNAPSHOT_BYTES_KEPT:
+            del self._snapshots[-1]
 
-    async def _guarded(self, id: int, work: Coroutine[Any, Any, None]) -> None:
-        try:
-            await work
-            return
-        except InputError as error:
-            problems = list(error.problems)
-        except pool.OverLimitError as error:
-            problems = [Problem(None, str(error))]
-        except Exception:
-            logger.exception("A run failed")
-            problems = [Problem(None, "the playground has a bug here; your text is not at fault")]
-        await self._reply(id, "errors", errors=_listed(problems))
+    @property
+    def _snapshot_bytes(self) -> int:
+        return sum(len(snapshot) for _, snapshot in self._snapshots)
 
     async def _stream(self, request: Play) -> None:
         deadline = time.monotonic() + settings.RUN_SECONDS
-        start = await pool.call(tasks.start, request.source)
+        visit = clients.current()
+        visit.hold(len(self._source) + self._snapshot_bytes + len(request.source))
+        start = await pool.shared(tasks.start, request.source)
         self._source, self._snapshots = request.source, []
-        await self._reply(
+        await self.reply(
             request.id,
             "start",
             title=start.title,
             seed=start.seed,
-            warnings=_listed(start.warnings),
+            warnings=listed(start.warnings),
             build=render_to_string("panels/outline.html", {"outline": start.outline}),
         )
         part = start.first
         while True:
+            kept = len(self._source) + self._snapshot_bytes
+            visit.hold(kept + len(part.frames) + len(part.snapshot or b""))
             # The next slice is played only once this one is sent, so frames never pile up here.
             await self.send(f'{{"id":{request.id},"type":"frames","frames":{part.frames}}}')
             if part.snapshot is None:
-                await self._reply(request.id, "end", warnings=_listed(part.warnings))
+                visit.hold(kept)
+                await self.reply(request.id, "end", warnings=listed(part.warnings))
                 return
             if time.monotonic() > deadline:
                 raise pool.too_slow()
-            self._snapshots.append((part.events, part.snapshot))
-            if len(self._snapshots) > _SNAPSHOTS_KEPT:
-                del self._snapshots[1::2]
-            part = await pool.call(tasks.resume, request.source, part.snapshot)
+            self._keep(part.events, part.snapshot)
+            part = await pool.sliced(partial(tasks.resume, request.source, part.snapshot))
 
     async def _explain(self, request: Why) -> None:
         earlier = [snapshot for events, snapshot in self._snapshots if events <= request.event]
-        found = await pool.call(
+        found = await pool.shared(
             tasks.why, self._source, earlier[-1] if earlier else None, request.event
         )
         html = render_to_string("panels/why.html", why_context(found)) if found else ""
-        await self._reply(request.id, "why", html=html)
+        await self.reply(request.id, "why", html=html)
 
-    async def _answer(self, request: Command) -> None:
+    async def _command(self, request: Command) -> None:
         reply = await pool.call(
             tasks.console, self._source, request.line, request.event, request.time
         )
-        await self._reply(request.id, "console", **reply._asdict())
+        await self.reply(request.id, "console", **reply._asdict())

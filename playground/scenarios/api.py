@@ -1,54 +1,69 @@
-"""The REST API."""
-
-from typing import Any
+"""The REST API for links and runs."""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from rest_framework import serializers, status
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import status
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from playground.runs import pool, tasks
+from playground.scenarios import allowance, shapes, sharing
 from playground.scenarios.models import SharedScenario
+from playground.scenarios.shapes import SourceSerializer, refusals, valid
 
-
-class SourceSerializer(serializers.Serializer[None]):
-    def get_fields(self) -> dict[str, Any]:
-        # As a class attribute, `source` would hide one of the serializer's own.
-        text = serializers.CharField(trim_whitespace=False, allow_blank=True)
-        return {"source": text, **super().get_fields()}
-
-
-class SimulationSerializer(SourceSerializer):
-    seed = serializers.IntegerField(
-        default=None, allow_null=True, min_value=-(2**63), max_value=2**63 - 1
-    )
-    until = serializers.FloatField(default=None, allow_null=True, min_value=0)
-
-
-def _valid(kind: type[SourceSerializer], request: Request) -> dict[str, Any]:
-    _ = request.body  # reading it applies the size limit, which the parser alone does not
-    serializer = kind(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+_TOKEN = "Delete-Token"
 
 
 class ScenarioList(APIView):
+    @extend_schema(
+        summary="Store a scenario",
+        request=SourceSerializer,
+        responses={201: shapes.LinkSerializer, 200: shapes.LinkSerializer, **refusals()},
+        examples=[shapes.EXAMPLE],
+    )
     def post(self, request: Request) -> Response:
-        source = _valid(SourceSerializer, request)["source"]
-        scenario, is_new = SharedScenario.store(source, pool.wait_for(tasks.title_of, source))
-        link = {"id": scenario.id, "url": request.build_absolute_uri(scenario.get_absolute_url())}
+        """Stores the text exactly as given, unless it holds Secret data. 200 if it is known."""
+        source = valid(SourceSerializer, request)["source"]
+        scenario, is_new, token = allowance.store(
+            source, pool.wait_for(sharing.title_as_it_is, source)
+        )
+        url = request.build_absolute_uri(scenario.get_absolute_url())
+        link = {"id": scenario.id, "url": url, "deleteToken": token}
         return Response(link, status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
 
 class ScenarioDetail(APIView):
+    @extend_schema(
+        summary="Get a scenario", responses={200: shapes.StoredSerializer, **refusals(404)}
+    )
     def get(self, request: Request, id: str) -> Response:
         scenario = get_object_or_404(SharedScenario, id=id)
         return Response({"id": scenario.id, "source": scenario.source})
 
+    @extend_schema(
+        summary="Withdraw a share",
+        parameters=[OpenApiParameter(_TOKEN, location="header", required=True)],
+        responses={204: None, **refusals(403, 404)},
+    )
+    def delete(self, request: Request, id: str) -> Response:
+        """The text goes when everybody who shared it has done so."""
+        get_object_or_404(SharedScenario.objects.only("id"), id=id)
+        if SharedScenario.withdraw(id, request.headers.get(_TOKEN, "")) is None:
+            raise PermissionDenied(f"the {_TOKEN} header is not an unused token of this link")
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
 
 class Simulate(APIView):
+    @extend_schema(
+        summary="Simulate a scenario",
+        request=shapes.SimulationSerializer,
+        responses={200: shapes.RunSerializer, **refusals()},
+        examples=[shapes.EXAMPLE],
+    )
     def post(self, request: Request) -> HttpResponse:
-        result = pool.wait_for(tasks.simulated, **_valid(SimulationSerializer, request))
+        """The state at the end of the run, and what led there. Nothing is stored."""
+        result = pool.wait_for(tasks.simulated, **valid(shapes.SimulationSerializer, request))
         return HttpResponse(result, content_type="application/json")

@@ -1,5 +1,6 @@
 """Gives every refusal of the API the same shape: {"errors": [{"line", "message"}]}."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -8,31 +9,28 @@ from rest_framework import status
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from playground.runs.pool import OverLimitError
+from playground.guard.errors import OverLimitError, TooBigError
 from scheduler_core import InputError
 from scheduler_core.manifests.problems import Problem
 
 
-def too_big() -> Problem:
-    megabytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
-    return Problem(None, f"the text is over the server's limit of {megabytes} MB")
+def too_big() -> TooBigError:
+    return TooBigError(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
 
 
-def _response(problems: Any, code: int) -> Response:
+def _response(problems: Iterable[Problem], code: int) -> Response:
     return Response({"errors": [problem.to_dict() for problem in problems]}, code)
 
 
 def as_error_list(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        error = too_big()
+    if isinstance(error, RecursionError):
+        error = InputError.at(None, "the JSON is nested too deeply")
     if isinstance(error, InputError):
         return _response(error.problems, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, OverLimitError):
-        return _response([Problem(None, str(error))], status.HTTP_422_UNPROCESSABLE_ENTITY)
-    if isinstance(error, RequestDataTooBig):
-        return _response([too_big()], status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
-    if isinstance(error, RecursionError):
-        return _response(
-            [Problem(None, "the JSON is nested too deeply")], status.HTTP_400_BAD_REQUEST
-        )
+        return _response([Problem(None, str(error))], error.status)
     if response := exception_handler(error, context):
         response.data = {
             "errors": [

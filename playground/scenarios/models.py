@@ -1,13 +1,25 @@
-"""Shared scenarios. Each is named after its own text, and never changes."""
+"""Shared scenarios. Each is named after its text, never changes, and lasts while it is shared."""
 
 import base64
 import hashlib
+import secrets
+from typing import NamedTuple
 
-from django.db import models
+from django.db import connection, models, transaction
 from django.urls import reverse
 
 FORMAT_VERSION = 1
 SHORTEST_ID = 12
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Stored(NamedTuple):
+    scenario: "SharedScenario"
+    is_new: bool
+    delete_token: str
 
 
 class SharedScenario(models.Model):
@@ -24,13 +36,64 @@ class SharedScenario(models.Model):
         return reverse("shared", args=[self.id])
 
     @classmethod
-    def store(cls, source: str, title: str) -> tuple["SharedScenario", bool]:
-        """The scenario, and whether it is new. If its id is taken, it gets a longer one."""
+    @transaction.atomic
+    def store(cls, source: str, title: str) -> Stored:
+        """If its id is another text's, it gets a longer one."""
         digest = base64.b32encode(hashlib.sha256(source.encode()).digest()).decode().lower()
-        length = SHORTEST_ID
+        fields = {"source": source, "title": "".join(filter(str.isprintable, title))[:200]}
+        locking, length = cls.objects.select_for_update(), SHORTEST_ID
         while True:
-            fields = {"source": source, "title": title[:200]}
-            scenario, is_new = cls.objects.get_or_create(id=digest[:length], defaults=fields)
+            scenario, is_new = locking.get_or_create(id=digest[:length], defaults=fields)
             if scenario.source == source:
-                return scenario, is_new
+                token = secrets.token_urlsafe(24)
+                scenario.shares.create(token_digest=_digest(token))
+                return Stored(scenario, is_new, token)
             length += 4
+
+    @classmethod
+    def withdraw(cls, id: str, token: str) -> bool | None:
+        """Whether the text went with that share; None if the token is not one of its shares'."""
+        with transaction.atomic():
+            scenario = cls.objects.select_for_update().only("id").filter(id=id).first()
+            if not scenario or not scenario.shares.filter(token_digest=_digest(token)).delete()[0]:
+                return None
+            if scenario.shares.exists():
+                return False
+            scenario.delete()
+        _wipe_log()
+        return True
+
+    @classmethod
+    def erase(cls, id: str) -> bool:
+        """For the operator: whoever has shared it."""
+        deleted, _ = cls.objects.filter(id=id).delete()
+        _wipe_log()
+        return bool(deleted)
+
+
+def _wipe_log() -> None:
+    """SQLite's write-ahead log would keep a copy of deleted text."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+class Share(models.Model):
+    """One person's claim on a text, so that nobody can break another's link."""
+
+    token_digest = models.CharField(primary_key=True, max_length=64)
+    scenario = models.ForeignKey(SharedScenario, models.CASCADE, related_name="shares")
+
+    def __str__(self) -> str:
+        return f"a share of {self.scenario_id}"
+
+
+class StoredToday(models.Model):
+    """What one address has stored on one day. The key is a keyed hash of the two."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    day = models.DateField(db_index=True)
+    size = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.size} bytes on {self.day}"

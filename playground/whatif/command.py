@@ -44,11 +44,7 @@ def _progress() -> Iterator[Callable[[inquiry.Stage, int], object]]:
     """A bar on a terminal, and a line for each stage in a log."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield (
-            lambda stage, done: (
-                stage.jobs and not done and click.echo(f"{_DOING[stage.name]}...", err=True)
-            )
-        )
+        yield _log
         return
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True) as bar:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from playground.runs import pool
-from playground.scenarios.api import SourceSerializer, _valid
+from playground.scenarios.shapes import SourceSerializer, valid
 from playground.workshops import catalogue
 from playground.workshops.lessons import tasks
 from playground.workshops.rooms import store
@@ -64,14 +64,14 @@ class LessonCheck(APIView):
     )
     def post(self, request: Request, id: str) -> Response:
         file = catalogue.lesson_or_404(id).file
-        source = _valid(SourceSerializer, request)["source"]
+        source = valid(SourceSerializer, request)["source"]
         return Response(pool.wait_for(tasks.check, file, source).to_dict())
 
 
 @extend_schema(exclude=True)
 class PageCheck(APIView):
     def post(self, request: Request) -> Response:
-        answer = _valid(AnswerSerializer, request)
+        answer = valid(AnswerSerializer, request)
         report = pool.wait_for(tasks.check, answer["lesson"], answer["source"])
         return Response(report.to_dict(replays=True))
 
@@ -79,13 +79,13 @@ class PageCheck(APIView):
 @extend_schema(exclude=True)
 class Preview(APIView):
     def post(self, request: Request) -> Response:
-        return Response(pool.wait_for(tasks.preview, _valid(SourceSerializer, request)["source"]))
+        return Response(pool.wait_for(tasks.preview, valid(SourceSerializer, request)["source"]))
 
 
 @extend_schema(exclude=True)
 class NewRoom(APIView):
     def post(self, request: Request) -> Response:
-        fields: dict[str, Any] = _valid(NewRoomSerializer, request)
+        fields: dict[str, Any] = valid(NewRoomSerializer, request)
         store.check_size(fields["source"])
         shown = pool.wait_for(material, **fields)
         code, secret = store.create(shown)

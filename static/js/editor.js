@@ -5,6 +5,9 @@ import { showTab } from "./widgets.js";
 
 const PLAIN_FROM = 500_000;
 
+// The Content-Security-Policy forbids the style elements that Ace would add, so the page links its sheets.
+window.ace?.config.set("useStrictCSP", true);
+
 export class Editor {
   #ace = ace.edit("editor", { useWorker: false, tabSize: 2, showPrintMargin: false, newLineMode: "unix", enableKeyboardAccessibility: true, textInputAriaLabel: "Scenario YAML", fontSize: "0.8125rem", highlightActiveLine: false });
   #markers = [];

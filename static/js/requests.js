@@ -16,12 +16,12 @@ export class Requests {
       const { parameters } = detail;
       detail.headers["X-CSRFToken"] = document.body.dataset.csrf;
       parameters.source = this.#sent = editor.text;
-      if (detail.elt.id === "share") parameters.step = frameNumber();
+      if (detail.path.endsWith("/share/")) Object.assign(parameters, { step: frameNumber(), choice: data("choice") ?? "" });
       if (data("target")) Object.assign(parameters, { target: data("target"), intent: data("intent") ?? "open" });
       if (data("field")) parameters[`field-${data("field")}`] = data("value");
     });
     document.body.addEventListener("htmx:afterSwap", ({ detail }) => this.#received(detail.pathInfo.requestPath));
-    for (const failure of ["htmx:sendError", "htmx:responseError"]) document.body.addEventListener(failure, () => this.#say(OFFLINE));
+    for (const failure of ["htmx:sendError", "htmx:responseError"]) document.body.addEventListener(failure, ({ detail }) => this.#say(refusalIn(detail.xhr.responseText)));
     this.#dialog.addEventListener("click", ({ target }) => "close" in target.dataset && this.#dialog.close());
     this.#dialog.addEventListener("change", () => this.#showRelevantFields());
     this.#setUpFiles();
@@ -64,9 +64,9 @@ export class Requests {
     this.#post("/_/step/", { at, actions: JSON.stringify(actions) });
   }
 
-  openStepForm(at, fields) {
+  openStepForm(at, fields, form = "step") {
     const prefilled = Object.entries({ at: `${at}s`, ...fields }).map(([name, value]) => [`field-${name}`, value]);
-    this.#post("/_/form/step/", { target: $("steps").dataset.newStep, intent: "open", ...Object.fromEntries(prefilled) });
+    this.#post(`/_/form/${form}/`, { target: $("steps").dataset.newStep, intent: "open", ...Object.fromEntries(prefilled) });
   }
 
   // The reply's text, or null once the refusal is shown.
@@ -76,9 +76,10 @@ export class Requests {
     try {
       const reply = await fetch(path, { method: "POST", body, signal: controller.signal, headers: { "X-CSRFToken": document.body.dataset.csrf } });
       if (reply.ok) return await reply.text();
-      if (reply.status !== 422) throw new Error(reply.statusText);
-      this.#dialog.innerHTML = await reply.text(); // rendered and escaped by the server
-      this.#dialog.showModal();
+      if (reply.status === 422) {
+        this.#dialog.innerHTML = await reply.text(); // rendered and escaped by the server
+        this.#dialog.showModal();
+      } else this.#say(refusalIn(await reply.text()));
     } catch {
       if (!controller.signal.aborted) this.#say(OFFLINE);
     } finally {
@@ -117,6 +118,16 @@ export class Requests {
       const text = await this.#fetchText("/_/manifests/", new URLSearchParams({ source: this.editor.text }), "Preparing");
       if (text !== null) download("manifests.yaml", text);
     });
+  }
+}
+
+// What the server's gate said, if that is who answered.
+function refusalIn(body) {
+  try {
+    const { message } = JSON.parse(body).errors[0];
+    return `${message[0].toUpperCase()}${message.slice(1)}. Your text is safe in this browser.`;
+  } catch {
+    return OFFLINE;
   }
 }
 

@@ -1,10 +1,13 @@
+import django.db.models.deletion
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    operations = (
+    dependencies = []
+
+    operations = [
         migrations.CreateModel(
             name="SharedScenario",
             fields=[
@@ -15,4 +18,29 @@ class Migration(migrations.Migration):
                 ("created", models.DateTimeField(auto_now_add=True)),
             ],
         ),
-    )
+        migrations.CreateModel(
+            name="StoredToday",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("day", models.DateField(db_index=True)),
+                ("size", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Share",
+            fields=[
+                (
+                    "token_digest",
+                    models.CharField(max_length=64, primary_key=True, serialize=False),
+                ),
+                (
+                    "scenario",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shares",
+                        to="scenarios.sharedscenario",
+                    ),
+                ),
+            ],
+        ),
+    ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from scheduler_core.analysis.whatif import edits
 from scheduler_core.analysis.whatif.findings import Edit, Ladder, Remedy
+from scheduler_core.analysis.whatif.more_ships import larger_ships
 from scheduler_core.analysis.whatif.study import Study
 from scheduler_core.manifests.editing import Draft
 from scheduler_core.objects.base import Origin
@@ -102,7 +103,9 @@ def more_nodes(study: Study, specs: Sequence[PodSpec]) -> Ladder:
         title = f"Add {plural(number, 'node')}{' to each zone' if is_zoned else ''}"
         return Remedy(title, (*grown, *copied))
 
-    return tuple(map(dose, range(1, most + _SPARE_DOSES + 1))) if groups or models else ()
+    if not (groups or models):
+        return larger_ships(study)
+    return tuple(map(dose, range(1, most + _SPARE_DOSES + 1)))
 
 
 def larger_nodes(study: Study, spec: PodSpec, resource: str, amount: int) -> Ladder:
