@@ -212,6 +212,8 @@ def holdup(pod: PodState, cluster: Cluster) -> str:
         return f"{pod.name} is Pending ({verdict})"
     if not (node and node.reporting):
         return f"{pod.name} is {pod.status} on {pod.node}, which is down"
+    if pod.is_crashing and not pod.is_terminating:
+        return f"{pod.name} is OOM-killed again and again"
     if pod.is_terminating or pod.is_healthy:
         return f"{pod.name} is still {pod.status}"
     return f"{pod.name} does not become Ready"

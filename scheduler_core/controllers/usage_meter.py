@@ -19,7 +19,7 @@ from scheduler_core.controllers.manager import Workloads
 from scheduler_core.controllers.memory_pressure import MemoryPressure
 from scheduler_core.controllers.oom_kills import OomKills
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.quantities import CPU, MEMORY, in_scheduler_units
+from scheduler_core.objects.quantities import CPU, MEMORY
 from scheduler_core.objects.steps import SetUsage
 
 
@@ -43,7 +43,8 @@ class Demand:
         if not self.states(resource):
             return pod.shape.requests.get(resource, 0)
         own, total = self._parts(resource)
-        return in_scheduler_units({resource: (own or 0) + round((total or 0) * share)})[resource]
+        milli = (own or 0) + int((total or 0) * share + 1e-6)
+        return milli if resource == CPU else milli // 1000
 
 
 class UsageMeter(Watcher):

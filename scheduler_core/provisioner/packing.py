@@ -51,13 +51,14 @@ class Packing:
     def __init__(self, survey: Survey, without: Iterable[NodeState] = ()) -> None:
         """`without` are taken to be gone, as are the nodes that are leaving."""
         self._survey, self._cluster = survey, survey.cluster
-        self._gone = survey.leaving | {node.name for node in without}
+        names = [node.name for node in without]
+        self._gone = survey.leaving.union(names)
         self._present = ~self._cluster.masks.named(*self._gone)
         self.places: dict[PodState, Place] = {}
         self.refusals: dict[PodState, Refusal] = {}
         self.booting = [Sketch.booting(each) for each in survey.cloud.booting.values()]
         self.new: list[Sketch] = []
-        self._headrooms = {source: dict(source.headroom) for source in survey.sources}
+        self._headrooms = {source: source.headroom_without(names) for source in survey.sources}
         self._free: dict[str, Floats] = {}
         self._searches: dict[Needs, _Search] = {}
         self._censuses: dict[Tally, list[Census]] = defaultdict(list)

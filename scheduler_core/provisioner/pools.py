@@ -44,19 +44,18 @@ class Pools:
         """With those that are booting."""
         return [node for node in self._cloud.all_nodes() if pool_of(node) == ref]
 
+    def _capacities(self, ref: Ref) -> dict[str, Mapping[str, int]]:
+        """By node. One of a type that the catalogue lacks counts by its allocatable amounts."""
+        catalogue, nodes = self._cloud.settings.catalogue(), self.nodes_of(ref)
+        names = {node.labels.get(INSTANCE_TYPE, "") for node in nodes} & catalogue.keys()
+        sizes = {name: in_scheduler_units(catalogue[name].capacity()) for name in names}
+        return {
+            node.name: sizes.get(node.labels.get(INSTANCE_TYPE, ""), node.allocatable) | {NODES: 1}
+            for node in nodes
+        }
+
     def capacity_of(self, ref: Ref) -> Counter[str]:
-        catalogue, total = self._cloud.settings.catalogue(), Counter[str]()
-        names = Counter[str]()
-        for node in self.nodes_of(ref):
-            total[NODES] += 1
-            if (name := node.labels.get(INSTANCE_TYPE, "")) in catalogue:
-                names[name] += 1
-            else:
-                total.update(node.allocatable)
-        for name, count in names.items():
-            amounts = in_scheduler_units(catalogue[name].capacity())
-            total.update({resource: amount * count for resource, amount in amounts.items()})
-        return total
+        return sum(map(Counter, self._capacities(ref).values()), Counter[str]())
 
     def zones(self) -> tuple[str, ...]:
         return self._cloud.zones(
@@ -98,9 +97,11 @@ class Pools:
             }
             headroom = {name: most - used[name] for name, most in limits.items()}
             stock = self._cloud.in_stock(options.menu)
-            sources.append(
-                Source(ref.name, title, options, rules.taints, stock, headroom, written, daemons)
+            source = Source(
+                ref.name, title, options, rules.taints, stock, headroom, written, daemons
             )
+            source.shares = self._capacities(ref) if limits else {}
+            sources.append(source)
         return sources, faults
 
     def allowance(self, ref: Ref, reason: DisruptionReason) -> int:

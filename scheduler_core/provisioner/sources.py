@@ -61,6 +61,15 @@ class Source:
     daemons: list[PodShape] = field(default_factory=list)
     crowding: Counter[str] | None = None
     """Its nodes by zone, if it keeps them level."""
+    shares: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """What each of its nodes takes of the limits."""
+
+    def headroom_without(self, nodes: Iterable[str]) -> dict[str, int]:
+        freed = [self.shares[name] for name in nodes if name in self.shares]
+        return {
+            resource: spare + sum(each.get(resource, 0) for each in freed)
+            for resource, spare in self.headroom.items()
+        }
 
     @cached_property
     def overheads(self) -> list[Overhead]:
