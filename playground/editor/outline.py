@@ -1,9 +1,10 @@
 """A scenario as the Build panel's cards. Each part of a card opens the form that edits it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from playground.editor.cards import MOST_CARDS, Card, Link, amounts
+from playground.editor.fleet_outline import FleetOutline, fleet_outline, form_of
 from playground.editor.forms.base import pod_path
 from playground.editor.target import NEW, Target
 from scheduler_core.cluster import requests
@@ -13,7 +14,6 @@ from scheduler_core.objects.base import Origin
 from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
 from scheduler_core.objects.pods import Pod, PodSpec, PodTemplate
 from scheduler_core.objects.policies import PodDisruptionBudget, PriorityClass
-from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
 from scheduler_core.objects.selectors import Requirement
 from scheduler_core.objects.taints import Taint
 from scheduler_core.objects.times import format_duration
@@ -27,26 +27,7 @@ from scheduler_core.objects.workloads import (
 from scheduler_core.scheduler.wording import domain_word, listed, plural
 from scheduler_core.simulation.actions import title_of
 
-MOST_CARDS, MOST_NODE_CARDS = 40, 12
-
-
-class Link(NamedTuple):
-    text: str
-    form: str
-    target: Target
-
-
-@dataclass
-class Card:
-    name: str
-    note: str
-    form: str
-    target: Target
-    count: tuple[str, int] | None = None
-    """A number that buttons change: its field, and its value."""
-    workload: str = ""
-    chips: list[Link] = field(default_factory=list)
-    additions: list[Link] = field(default_factory=list)
+MOST_NODE_CARDS = 12
 
 
 @dataclass
@@ -56,6 +37,7 @@ class Outline:
     priorities: list[Link]
     descheduler: str
     steps: list[tuple[str, Link]]
+    fleet: FleetOutline | None
     unlisted: int
     new_group: Target
     new_step: Target
@@ -89,11 +71,12 @@ def outline_of(scenario: Scenario) -> Outline:
         steps=[
             (
                 format_duration(step.at),
-                Link(title_of(step.action), "step", _step_target(step.origin)),
+                Link(title_of(step.action), form_of(step.action), _step_target(step.origin)),
             )
             for step in scenario.steps[: MOST_CARDS * 5]
             if step.origin
         ],
+        fleet=fleet_outline(scenario),
         unlisted=len(nodes[MOST_NODE_CARDS:]) + len(workloads[MOST_CARDS:]),
         new_group=settings.below("nodeGroups", NEW),
         new_object=Target(),
@@ -120,12 +103,6 @@ def _descheduler(scenario: Scenario) -> str:
     return f"{listed(names) or 'No strategy'} · {when[mode.mode]}"
 
 
-def _amounts(milli: dict[str, int]) -> list[str]:
-    amounts = in_scheduler_units(milli)
-    units = ((CPU, " cpu"), (MEMORY, ""))
-    return [format_amount(name, amounts[name]) + unit for name, unit in units if amounts.get(name)]
-
-
 def _with_taints(card: Card, facts: list[str], taints: tuple[Taint, ...], home: Target) -> Card:
     card.chips = [Link(text, card.form, card.target) for text in facts]
     card.chips += [Link(f"taint {each}", "taint", home.below(n)) for n, each in enumerate(taints)]
@@ -141,7 +118,7 @@ def _group_cards(scenario: Scenario, settings: Target) -> Iterator[Card]:
         )
         facts = [
             plural(len(group.zones), "zone"),
-            *_amounts(DEFAULT_ALLOCATABLE | group.allocatable),
+            *amounts(DEFAULT_ALLOCATABLE | group.allocatable),
         ]
         facts += [f"{key}={value}" for key, value in group.labels.items()]
         yield _with_taints(card, facts, group.taints, target.below("taints"))
@@ -149,7 +126,7 @@ def _group_cards(scenario: Scenario, settings: Target) -> Iterator[Card]:
 
 def _node_card(node: Node, origin: Origin) -> Card:
     card = Card(node.name, "Node", "node", Target(origin))
-    facts = [*_amounts(node.allocatable), *(["cordoned"] if node.spec.unschedulable else [])]
+    facts = [*amounts(node.allocatable), *(["cordoned"] if node.spec.unschedulable else [])]
     return _with_taints(card, facts, node.spec.taints, Target(origin, ("spec", "taints")))
 
 
@@ -160,7 +137,7 @@ def _workload_card(
     kind, whole = workload.ref.kind, Target(origin)
     card = Card(workload.name, kind, "workload", whole, workload=str(workload.ref))
     spec = whole.below(*pod_path(kind), "spec")
-    facts = _amounts(requests.of_containers(pod.spec))
+    facts = amounts(requests.of_containers(pod.spec))
     facts += [f"on {key}={value}" for key, value in pod.spec.node_selector.items()]
     facts += [f"priority {pod.spec.priority_class_name}"] if pod.spec.priority_class_name else []
     links = [*(Link(text, "workload", whole) for text in facts), *_rules(pod.spec, spec)]

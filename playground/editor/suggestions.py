@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from playground.editor.fleet_outline import fleet_names
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.labels import HOSTNAME, POD_TEMPLATE_HASH, ZONE
 from scheduler_core.objects.nodes import Node
@@ -45,6 +46,7 @@ def suggestions(scenario: Scenario) -> dict[str, list[str]]:
         "storage classes": (each.name for each in objects if isinstance(each, StorageClass)),
         "revision key": [POD_TEMPLATE_HASH],
     }
+    found |= {name: [*found.get(name, ()), *more] for name, more in fleet_names(scenario).items()}
     return {
         name: list(dict.fromkeys(filter(None, options)))[:_MOST] for name, options in found.items()
     }

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from scheduler_core.cluster.clock import Purpose, Timer
-from scheduler_core.cluster.events import Event, PodEvent, Reason
+from scheduler_core.cluster.events import Event, PodEvent, Reason, Status
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.objects.times import format_duration
@@ -65,6 +65,9 @@ def culprit(cluster: Cluster, recent: Sequence[Event]) -> str:
     pod_events = [each for each in recent if isinstance(each, PodEvent) and each.workload]
     lately = [each for each in pod_events if each.time > cluster.clock.now - LONGEST_TAIL / 2]
     losses = Counter((each.workload, each.cause) for each in lately if each.reason in _LOSSES)
+    # Evictions for memory leave nodes half empty, so they are also behind any consolidation.
+    starved = [e for e in lately if e.reason is Reason.EVICTED and e.status is Status.FAILED]
+    losses = Counter((each.workload, each.cause) for each in starved) or losses
     for (workload, cause), _ in losses.most_common(1):
         # Many pods lost at one blow are no loop. A pod that is made and then lost again is.
         own = [each for each in lately if each.workload == workload]

@@ -1,6 +1,6 @@
 """The forms, by the name in their URL. They run in the workers, and know nothing of Django."""
 
-from playground.editor.forms import descheduler, nodes, rules, steps, workloads
+from playground.editor.forms import descheduler, fleet, nodes, rules, steps, workloads
 from playground.editor.forms.base import Form
 
 FORMS: dict[str, type[Form]] = {
@@ -22,4 +22,5 @@ FORMS: dict[str, type[Form]] = {
     "pod-preference": rules.PodPreferenceForm,
     "descheduler": descheduler.DeschedulerForm,
     "step": steps.StepForm,
+    **fleet.FLEET_FORMS,
 }

@@ -110,8 +110,10 @@ class StepForm(Form):
         detail = mapping(step.get(action))
         scope = next((each for each in _SCOPES if each in detail), "zone")
         labels = mapping(detail.get("labels")).items()
-        is_simple = action != "apply" and (
-            action != "addNodes" or detail.keys() <= {"name", "nodesPerZone"}
+        is_simple = (
+            action != "apply"
+            and "ship" not in detail
+            and (action != "addNodes" or detail.keys() <= {"name", "nodesPerZone"})
         )
         shown: Values = {
             "action": action if is_simple else _AS_WRITTEN,

@@ -2,6 +2,7 @@
 
 from scheduler_core.analysis.whatif.diagnoses import (
     descheduling,
+    fleet,
     idle_rules,
     outages,
     pending,
@@ -18,6 +19,7 @@ DIAGNOSES = (outages, stalls, pending, stranded, preemption, descheduling, skew,
 
 def diagnose(scene: Scene) -> list[Finding]:
     findings = [each for diagnosis in DIAGNOSES for each in diagnosis.findings(scene)]
+    findings = fleet.amended(scene, findings)
     for each in findings:
         each.trials, each.seed = [scene.trial], scene.study.seed
         each.ladders = list(filter(None, each.ladders))
