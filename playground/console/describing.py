@@ -4,15 +4,17 @@ from argparse import Namespace
 from collections.abc import Sequence
 from textwrap import indent
 
-from playground.console.listing import age, labels_of, named_in, node_status, select, table
+from playground.console.listing import labels_of, named_in, select, table
 from playground.console.moment import Json, Moment
+from playground.console.resources import age, node_status
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.quantities import CPU, MEMORY, format_amount
+from scheduler_core.provisioner.cloud import described
 
 _MOST_OBJECTS = 20
 
 
-def _section(title: str, rows: Sequence[Sequence[object]]) -> str:
+def section(title: str, rows: Sequence[Sequence[object]]) -> str:
     return f"{title}:\n{indent(table(rows), '  ')}" if len(rows) > 1 else f"{title}: <none>"
 
 
@@ -39,10 +41,12 @@ def _pod(moment: Moment, item: Json) -> str:
         [
             ("Name:", pod.name),
             ("Namespace:", pod.ref.namespace),
+            *([("Ship:", moment.ship)] if moment.ship else []),
             ("Priority:", pod.shape.priority),
             ("Node:", item["spec"]["nodeName"]),
             ("Labels:", labels_of(item)),
             ("Status:", item["shown"]["status"]),
+            ("Restart Count:", pod.restarts),
             ("Ready:", item["status"]["conditions"][0]["status"]),
             ("Controlled By:", pod.owner and pod.owner.ref.short),
             *_lines(
@@ -73,6 +77,7 @@ def _node(moment: Moment, item: Json) -> str:
         *_lines("Labels", [f"{key}={value}" for key, value in sorted(node.labels.items())]),
         *_lines("Taints", list(map(str, node.taints))),
         ("Status:", node_status(item)),
+        *([("Machine:", described(node.machine))] if node.machine else []),
         *_lines(
             "Allocatable",
             [f"{name}: {each}" for name, each in item["status"]["allocatable"].items()],
@@ -88,11 +93,11 @@ def _node(moment: Moment, item: Json) -> str:
     return "\n".join(
         [
             table(facts),
-            _section(
+            section(
                 "Non-terminated Pods",
                 [("Namespace", "Name", "CPU Requests", "Memory Requests"), *rows],
             ),
-            _section("Allocated resources", [("Resource", "Requests"), *totals]),
+            section("Allocated resources", [("Resource", "Requests"), *totals]),
         ]
     )
 
@@ -110,6 +115,6 @@ def describe(moment: Moment, words: Sequence[str], options: Namespace) -> str:
             for event in events
             if event["involvedObject"] == about and event["metadata"]["namespace"] == namespace
         ]
-        history = _section("Events", [("Type", "Reason", "Age", "Message"), *rows])
-        parts.append(f"{describer(moment, item)}\n{history}")
+        history = section("Events", [("Type", "Reason", "Age", "Message"), *rows])
+        parts.append(f"{describer(moment.on(item['ship']), item)}\n{history}")
     return "\n\n".join(parts) or "No resources found"

@@ -89,6 +89,9 @@ class Operator:
     def _squeeze(self, picker: Picker) -> Squeeze:
         return Squeeze(self.fleet, self.moves, picker, self.enqueue)
 
+    def short_of_room(self, ship: ShipState) -> dict[AppState, int]:
+        return self._squeeze(self.picker()).short_of_room(ship)
+
     def squeeze(self, ships: Iterable[ShipState], *, waiting_too: bool) -> bool:
         """Returns whether there was anything to do."""
         picker, did = self.picker(), False

@@ -1,4 +1,4 @@
-// The kubectl panel. The server parses each line; nothing is run.
+// The panel for kubectl and flctl. The server parses each line; nothing is run.
 
 import { $, clock, el } from "./dom.js";
 
@@ -28,6 +28,9 @@ export function setUpConsole({ getWorld, ask, addSteps }) {
     if (!sent) show("There is no connection to the server.", true);
   }
 
+  document.addEventListener("tab-shown", () => {
+    input.placeholder = getWorld().ships.size ? "flctl get apps, or: flctl help" : "kubectl get pods -o wide";
+  });
   input.addEventListener("input", fit);
   input.addEventListener("keydown", (event) => {
     const move = { ArrowUp: -1, ArrowDown: 1 }[event.key];
