@@ -3,7 +3,6 @@
 from django.urls import include, path
 
 from playground.editor import edits, pages
-from playground.scenarios import api
 
 urlpatterns = [
     path("", pages.home, name="home"),
@@ -11,14 +10,11 @@ urlpatterns = [
     path("s/<slug:id>/", pages.shared, name="shared"),
     path("s/<slug:id>/embed/", pages.embedded, name="embedded"),
     path("s/<slug:id>/raw.yaml", pages.raw, name="raw"),
-    path("healthz", pages.health),
-    path("api/v1/scenarios/", api.ScenarioList.as_view()),
-    path("api/v1/scenarios/<slug:id>/", api.ScenarioDetail.as_view()),
-    path("api/v1/simulate/", api.Simulate.as_view()),
     path("_/share/", edits.share, name="share"),
     path("_/step/", edits.add_step, name="add-step"),
     path("_/form/<slug:name>/", edits.form, name="form"),
     path("_/import/", edits.import_files, name="import"),
     path("_/manifests/", edits.manifests, name="manifests"),
+    path("", include("playground.scenarios.urls")),
     path("", include("playground.workshops.urls")),
 ]

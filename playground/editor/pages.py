@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -76,9 +75,3 @@ def embedded(request: HttpRequest, id: str) -> HttpResponse:
 def raw(request: HttpRequest, id: str) -> HttpResponse:
     source = get_object_or_404(SharedScenario, id=id).source
     return HttpResponse(source, content_type="text/plain; charset=utf-8")
-
-
-@require_safe
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok", content_type="text/plain")

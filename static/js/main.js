@@ -10,6 +10,7 @@ import { Player } from "./player.js";
 import { Requests } from "./requests.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
+import { setUpWhatIf } from "./whatif/whatif.js";
 import { setUpWidgets, showTab } from "./widgets.js";
 import { setUpWorkshop } from "./workshop/workshop.js";
 import { World } from "./world.js";
@@ -48,9 +49,9 @@ const connection = new Connection({
     landing ??= { index: world.index };
     run();
   },
-  lost() {
+  lost(why) {
     working(null);
-    status("The connection is lost; trying again. Your text is safe in this browser.");
+    status(`The connection is lost${why ? `: ${why}` : ""}; trying again. Your text is safe in this browser.`);
   },
 });
 $("cancel").addEventListener("click", () => cancel());
@@ -85,7 +86,7 @@ const page = Object.assign(new EventTarget(), {
     else run();
   },
 });
-const tell = (type) => page.dispatchEvent(new Event(type));
+const tell = (type, more) => page.dispatchEvent(Object.assign(new Event(type), more));
 
 if (canAct) {
   const typed = debounce(() => edited("text"), () => (editor.text.length > 200_000 ? 500 : 40));
@@ -96,6 +97,7 @@ if (canAct) {
   $("detour-end").addEventListener("click", () => page.visit(null, { time: Infinity }));
   $("group-by").addEventListener("change", () => tell("shown"));
   setUpWorkshop(page, boot);
+  setUpWhatIf(page, { editor, edited, getWorld });
 }
 
 function show({ animate = false } = {}) {
@@ -134,8 +136,8 @@ function edited(how, place) {
   else landing = { time: frame?.time && frame.topic !== "ending" ? frame.time : Infinity };
   detour = null;
   $("detour").hidden = true;
-  if (how !== "preview") page.keep(editor.text);
-  tell("edited");
+  page.keep(editor.text);
+  tell("edited", { how });
   run();
 }
 
