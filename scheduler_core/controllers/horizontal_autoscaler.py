@@ -8,7 +8,7 @@ from scheduler_core.cluster.events import Reason
 from scheduler_core.controllers.manager import Workloads
 from scheduler_core.controllers.replica_calculator import Reading, read, shown
 from scheduler_core.controllers.usage_meter import UsageMeter
-from scheduler_core.manifests.limits import MAX_PODS
+from scheduler_core.manifests import ceilings
 from scheduler_core.objects.autoscalers import (
     Behavior,
     HorizontalPodAutoscaler,
@@ -186,8 +186,10 @@ class HorizontalAutoscaler:
 
     def _scale(self, current: int, size: int, cause: str) -> None:
         cluster, target = self._cluster, self.object.target
-        if size > current and size - current + len(cluster.pods) > MAX_PODS:
-            self._hold(current, "size", f"a run may have at most {MAX_PODS:,} pods")
+        if size > current and size - current + len(cluster.pods) > (
+            most := ceilings.current().pods
+        ):
+            self._hold(current, "size", f"a run may have at most {most:,} pods")
             return
         now = cluster.clock.now
         self._changes = [each for each in self._changes if each[0] > now - _LONGEST_MEMORY]

@@ -9,6 +9,7 @@ from scheduler_core.cluster.events import Machine, NodeEvent, Reason
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
+from scheduler_core.manifests import ceilings
 from scheduler_core.objects.instance_types import InstanceType
 from scheduler_core.objects.labels import (
     ARCH,
@@ -135,6 +136,10 @@ class Cloud:
     def all_nodes(self) -> list[NodeState]:
         """With those that are booting."""
         return [*self.cluster.nodes, *(each.node for each in self.booting.values())]
+
+    def nodes_left(self) -> int:
+        """Under the limit on a run's size."""
+        return max(ceilings.current().nodes - len(self.cluster.nodes) - len(self.booting), 0)
 
     def is_taken(self, name: str) -> bool:
         return name in self.cluster.used_names

@@ -138,7 +138,7 @@ class NodeGroups(Supplier):
         desired = self._desired[group.name] = min(self._desired[group.name], group.bounds[1])
         if (missing := desired - len(self.members(group))) > 0:
             source = self._source(group)
-            for number in range(missing):
+            for number in range(min(missing, self.cloud.nodes_left())):
                 sketch = Sketch(source, "", self.cluster.luck(group.name, number), {})
                 if not (options := sketch.options.among(source.in_stock)):
                     return

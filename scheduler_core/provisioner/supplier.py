@@ -10,7 +10,6 @@ from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import NodeChange, Watcher
 from scheduler_core.controllers.drain import Drain, stays_on_its_node
-from scheduler_core.manifests.limits import MAX_NODES
 from scheduler_core.objects.meta import Ref
 from scheduler_core.provisioner.cloud import Cloud, Launch, described
 from scheduler_core.provisioner.packing import Packing, Place
@@ -130,7 +129,7 @@ class Supplier(Watcher):
             if sketch.launch:
                 others = [pod for pod in sketch.launch.pods if pod not in packing.places]
                 sketch.launch.pods = [*sketch.pods, *(pod for pod in others if not pod.gone)]
-        for sketch in packing.new[: max(MAX_NODES - len(self.cloud.all_nodes()), 0)]:
+        for sketch in packing.new[: self.cloud.nodes_left()]:
             self.launch(sketch, f"it is for {pods_named(sketch.pods)}")
             self._launches.update(sketch.pods)
         for pod in pods:
@@ -150,7 +149,8 @@ class Supplier(Watcher):
 
     def _tell(self, pod: PodState, packing: Packing) -> None:
         details: tuple[str, ...] = ()
-        if place := packing.places.get(pod):
+        place = packing.places.get(pod)
+        if place and (isinstance(place, NodeState) or place.launch):
             if pod.node:
                 return
             reason, message = self.served, f"{self.name} expects {pod.name} to go on {place.name}"
@@ -163,6 +163,8 @@ class Supplier(Watcher):
             self.cluster.notice(reason, pod.ref, message, *details)
 
     def _reasons(self, pod: PodState, packing: Packing) -> tuple[str, ...]:
+        if pod in packing.places:
+            return ("the run has as many nodes as it may",)
         return packing.refusals[pod].reasons if pod in packing.refusals else (_GIVEN_UP,)
 
     def outlook(self, pod: PodState) -> tuple[bool, Outlook]:

@@ -13,8 +13,8 @@ from scheduler_core.objects.times import format_duration
 
 LONGEST_TAIL = 3600
 """Seconds that a run without `until` may go on after its last step."""
-MOST_EVENTS, MOST_EVENTS_AT_ONCE, EVENTS_PER_OBJECT = 500_000, 5_000, 20
-"""In all and at one moment, and so many more for each node and each pod that is asked for."""
+MOST_EVENTS_AT_ONCE, EVENTS_PER_OBJECT = 5_000, 20
+"""Each node and each pod that is asked for adds so many, to this and to the limit in all."""
 
 _LOSSES = (
     Reason.EVICTED,

@@ -9,6 +9,7 @@ import pickle
 from scheduler_core.cluster.clock import Phase, Purpose, Timer
 from scheduler_core.cluster.events import Event, Reason
 from scheduler_core.controllers.base import Stuck
+from scheduler_core.manifests import ceilings
 from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import Note
 from scheduler_core.manifests.scenario import Scenario
@@ -20,7 +21,6 @@ from scheduler_core.simulation.control_plane import ControlPlane
 from scheduler_core.simulation.endings import (
     EVENTS_PER_OBJECT,
     LONGEST_TAIL,
-    MOST_EVENTS,
     MOST_EVENTS_AT_ONCE,
     Ending,
     Why,
@@ -158,7 +158,7 @@ class Run:
         )
 
     def _limit_passed(self, count: int, at_once: int) -> str | None:
-        if count > (most := MOST_EVENTS + EVENTS_PER_OBJECT * self._size):
+        if count > (most := ceilings.current().events + EVENTS_PER_OBJECT * self._size):
             return f"{most:,} events"
         most = MOST_EVENTS_AT_ONCE + EVENTS_PER_OBJECT * max(self._size, self._pods_before_now)
         return f"{most:,} events at one moment" if at_once > most else None

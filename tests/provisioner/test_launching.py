@@ -3,6 +3,7 @@
 import pytest
 
 import scheduler_core as sc
+from scheduler_core.manifests import ceilings
 from scheduler_core.objects.instance_types import built_in_types
 from scheduler_core.objects.quantities import parse_quantity
 from tests.simulation.builders import (
@@ -13,6 +14,7 @@ from tests.simulation.builders import (
     claims,
     daemon_set,
     deployment,
+    hpa,
     node_pool,
     play,
     pod,
@@ -22,6 +24,7 @@ from tests.simulation.builders import (
     source,
     spread,
     stateful_set,
+    usage,
 )
 
 M5 = "m5.large m5.xlarge m5.2xlarge"
@@ -331,3 +334,11 @@ def test_launching_stops_for_a_pod_that_the_scheduler_never_puts_there():
 def test_a_faulty_pool_is_refused_with_its_line(spec, fault):
     with pytest.raises(sc.InputError, match=f"line 3: NodePool default.*{fault}"):
         sc.load(source(node_pool(**spec)))
+
+
+def test_nothing_grows_past_the_limits_on_a_run(monkeypatch):
+    monkeypatch.setattr(ceilings, "_current", ceilings.Ceilings(nodes=3, pods=10))
+    web = deployment(pod={"cpu": "1", **anti_affinity()})
+    outcome = play(node_pool(), web, hpa(most=10**6), zones="", steps=[usage(0, cpu="1900m")])
+    assert (len(outcome.nodes), len(outcome.pods()) <= 10) == (3, True)
+    assert "as many nodes as it may" in refusals(outcome)[0]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import scheduler_core as sc
+from scheduler_core.manifests import ceilings
 from scheduler_core.simulation.run import Run
 from tests.simulation.builders import (
     A,
@@ -155,7 +156,7 @@ def test_a_job_whose_pods_take_no_time_is_cut_off():
 
 
 def test_a_long_busy_run_is_cut_off(monkeypatch):
-    monkeypatch.setattr("scheduler_core.simulation.run.MOST_EVENTS", 1000)
+    monkeypatch.setattr(ceilings, "_current", ceilings.Ceilings(events=1000))
     run = play(cron_job("* * * * *"), until=YEAR)
     assert run.why == (
         "The run is cut off at its limit of 1,080 events: "
