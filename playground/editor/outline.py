@@ -3,6 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from playground.editor.capacity_outline import (
+    autoscaler_links,
+    instance_type_links,
+    pool_card,
+    settings_summary,
+)
 from playground.editor.cards import MOST_CARDS, Card, Link, amounts
 from playground.editor.fleet_outline import FleetOutline, fleet_outline, form_of
 from playground.editor.forms.base import pod_path
@@ -10,7 +16,9 @@ from playground.editor.target import NEW, Target
 from scheduler_core.cluster import requests
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.affinity import PREFERRED, REQUIRED
+from scheduler_core.objects.autoscalers import Autoscaler
 from scheduler_core.objects.base import Origin
+from scheduler_core.objects.node_pools import DO_NOT_DISRUPT, Pool
 from scheduler_core.objects.nodes import DEFAULT_ALLOCATABLE, Node
 from scheduler_core.objects.pods import Pod, PodSpec, PodTemplate
 from scheduler_core.objects.policies import PodDisruptionBudget, PriorityClass
@@ -36,6 +44,8 @@ class Outline:
     workloads: list[Card]
     priorities: list[Link]
     descheduler: str
+    settings: str
+    instance_types: list[Link]
     steps: list[tuple[str, Link]]
     fleet: FleetOutline | None
     unlisted: int
@@ -56,18 +66,23 @@ def outline_of(scenario: Scenario) -> Outline:
         if isinstance(each, Workload | Pod) and not each.metadata.controller
     ]
     budgets = [(each, at) for each, at in written if isinstance(each, PodDisruptionBudget)]
+    pools = [(each, at) for each, at in written if isinstance(each, Pool)]
+    autoscalers = [(each, at) for each, at in written if isinstance(each, Autoscaler)]
     return Outline(
         nodes=[
             *_group_cards(scenario, settings),
+            *(pool_card(*each) for each in pools[:MOST_CARDS]),
             *(_node_card(*each) for each in nodes[:MOST_NODE_CARDS]),
         ],
-        workloads=[_workload_card(*each, budgets) for each in workloads[:MOST_CARDS]],
+        workloads=[_workload_card(*each, budgets, autoscalers) for each in workloads[:MOST_CARDS]],
         priorities=[
             Link(f"{each.name} {each.value:,}", "priority-class", Target(origin))
             for each, origin in written
             if isinstance(each, PriorityClass)
         ][:MOST_CARDS],
         descheduler=_descheduler(scenario),
+        settings=settings_summary(scenario.settings),
+        instance_types=instance_type_links(scenario),
         steps=[
             (
                 format_duration(step.at),
@@ -118,8 +133,10 @@ def _group_cards(scenario: Scenario, settings: Target) -> Iterator[Card]:
         )
         facts = [
             plural(len(group.zones), "zone"),
-            *amounts(DEFAULT_ALLOCATABLE | group.allocatable),
+            *filter(None, [group.instance_type, "spot" * (group.capacity_type == "spot")]),
+            *amounts(DEFAULT_ALLOCATABLE | scenario.settings.built(group).allocatable),
         ]
+        facts += ["{}–{} nodes".format(*group.bounds)] if group.is_managed else []
         facts += [f"{key}={value}" for key, value in group.labels.items()]
         yield _with_taints(card, facts, group.taints, target.below("taints"))
 
@@ -131,13 +148,18 @@ def _node_card(node: Node, origin: Origin) -> Card:
 
 
 def _workload_card(
-    workload: Workload | Pod, origin: Origin, budgets: list[tuple[PodDisruptionBudget, Origin]]
+    workload: Workload | Pod,
+    origin: Origin,
+    budgets: list[tuple[PodDisruptionBudget, Origin]],
+    autoscalers: list[tuple[Autoscaler, Origin]],
 ) -> Card:
     pod: Pod | PodTemplate = workload if isinstance(workload, Pod) else template_of(workload)[0]
     kind, whole = workload.ref.kind, Target(origin)
     card = Card(workload.name, kind, "workload", whole, workload=str(workload.ref))
     spec = whole.below(*pod_path(kind), "spec")
     facts = amounts(requests.of_containers(pod.spec))
+    facts += [f"limit {each}" for each in amounts(requests.of_containers(pod.spec, side="limits"))]
+    facts += ["do not disrupt"] if pod.metadata.annotations.get(DO_NOT_DISRUPT) == "true" else []
     facts += [f"on {key}={value}" for key, value in pod.spec.node_selector.items()]
     facts += [f"priority {pod.spec.priority_class_name}"] if pod.spec.priority_class_name else []
     links = [*(Link(text, "workload", whole) for text in facts), *_rules(pod.spec, spec)]
@@ -164,6 +186,7 @@ def _workload_card(
             )
             links.append(Link(f"budget {text}", "budget", Target(at)))
     links.append(Link("Disruption budget", "budget", whole.below(NEW)))
+    links += autoscaler_links(workload.ref, whole, autoscalers)
     card.chips = [link for link in links if not link.target.is_new]
     card.additions = [link for link in links if link.target.is_new]
     if isinstance(workload, Deployment):

@@ -4,7 +4,16 @@ from collections.abc import Iterable
 
 from playground.editor.fleet_outline import fleet_names
 from scheduler_core.manifests.scenario import Scenario
-from scheduler_core.objects.labels import HOSTNAME, POD_TEMPLATE_HASH, ZONE
+from scheduler_core.objects.labels import (
+    ARCH,
+    AWS_INSTANCE,
+    CAPACITY_TYPE,
+    HOSTNAME,
+    INSTANCE_TYPE,
+    POD_TEMPLATE_HASH,
+    ZONE,
+)
+from scheduler_core.objects.node_pools import Pool
 from scheduler_core.objects.nodes import Node
 from scheduler_core.objects.policies import PriorityClass
 from scheduler_core.objects.steps import AddTaint
@@ -12,6 +21,16 @@ from scheduler_core.objects.storage import StorageClass
 from scheduler_core.objects.workloads import Workload, template_of
 
 _MOST = 300
+_POOL_KEYS = (
+    *(
+        AWS_INSTANCE + each
+        for each in ("category", "family", "generation", "size", "cpu", "memory")
+    ),
+    INSTANCE_TYPE,
+    CAPACITY_TYPE,
+    ARCH,
+    ZONE,
+)
 
 
 def suggestions(scenario: Scenario) -> dict[str, list[str]]:
@@ -21,8 +40,12 @@ def suggestions(scenario: Scenario) -> dict[str, list[str]]:
         each for each in objects if isinstance(each, Workload) and not each.metadata.controller
     ]
     labels = [pair for node in nodes for pair in node.metadata.labels.items()]
+    pools = [each.rules() for each in objects if isinstance(each, Pool)]
+    labels += [pair for rules in pools for pair in rules.labels.items()]
+    labels += [(ZONE, zone) for zone in scenario.settings.zones]
     shared = [(key, value) for key, value in labels if key != HOSTNAME]
     taints = [(taint.key, taint.value) for node in nodes for taint in node.spec.taints]
+    taints += [(taint.key, taint.value) for rules in pools for taint in rules.taints]
     taints += [
         (s.action.key, s.action.value) for s in scenario.steps if isinstance(s.action, AddTaint)
     ]
@@ -31,6 +54,8 @@ def suggestions(scenario: Scenario) -> dict[str, list[str]]:
         "zones": zones,
         "places": [*zones, *(node.name for node in nodes)],
         "node groups": (group.name for group in scenario.settings.node_groups),
+        "instance types": scenario.settings.catalogue(),
+        "pool keys": _POOL_KEYS,
         "node labels": (f"{key}={value}" for key, value in shared),
         "node keys": (key for key, _ in labels),
         "node values": (value for _, value in shared),

@@ -17,7 +17,7 @@ from tests.samples import EMPTY, SOFT, THREE_TIERS, shop_bundle
 
 def links(source):
     outline = outline_of(sc.load(source))
-    found = [*outline.priorities, *(link for _, link in outline.steps)]
+    found = [*outline.priorities, *outline.instance_types, *(link for _, link in outline.steps)]
     for card in (*outline.nodes, *outline.workloads):
         found += [Link(card.name, card.form, card.target), *card.chips, *card.additions]
     found += [
@@ -26,7 +26,7 @@ def links(source):
     ]
     return found + [
         Link(f"+{name}", name, Target())
-        for name in ("node", "workload", "priority-class", "descheduler")
+        for name in ("node", "workload", "priority-class", "descheduler", "node-pool", "settings")
     ]
 
 
@@ -118,7 +118,7 @@ NEEDED["spread"] = {"topologyKey": "kubernetes.io/hostname"}
     [
         each
         for each in links(SOFT)
-        if each.target.is_new and each.form not in ("descheduler", "new-volume")
+        if each.target.is_new and each.form not in ("descheduler", "settings", "new-volume")
     ],
     ids=lambda link: link.text,
 )
@@ -229,3 +229,68 @@ def test_a_target_that_is_not_there_is_refused(client, target, intent):
         "field-effect": "NoSchedule",
     }
     assert client.post("/_/form/taint/", request).status_code == 422
+
+
+def run_of(source):
+    return sc.simulate(sc.load(source)).to_dict()
+
+
+def test_a_pool_is_built_and_then_launches_for_a_pod_that_tolerates_it(edit):
+    source = edit(EMPTY, "+node-pool", name="gpu", types="m5.2xlarge, m5.4xlarge", cpu="64")
+    source = edit(source, "Requirement", key="team", values="red")
+    source = edit(source, "Disruption budget", nodes="0", reasons="Underutilized")
+    source = edit(source, "consolidates", after="1m", expiry="24h")
+    pool = last_document(source)["spec"]
+    assert pool["disruption"] == {
+        "budgets": [{"nodes": "0", "reasons": ["Underutilized"]}],
+        "consolidateAfter": "1m",
+    }
+    assert (pool["limits"], pool["template"]["spec"]["expireAfter"]) == ({"cpu": 64}, "24h")
+    source = edit(source, "+workload", replicas=1, nodeSelector="team=red", undisturbed=True)
+    assert run_of(source)["nodes"][-1]["instanceType"] == "m5.2xlarge"
+    assert "do-not-disrupt" not in edit(source, "do not disrupt", undisturbed=False)
+
+
+def test_older_pools_are_edited_in_their_own_fields(edit):
+    beta = "apiVersion: karpenter.sh/v1beta1\nkind: NodePool\nmetadata: {name: old}\n"
+    edited = edit(beta, "old", policy="WhenEmptyOrUnderutilized", expiry="1h")
+    assert last_document(edited)["spec"] == {
+        "disruption": {"consolidationPolicy": "WhenUnderutilized", "expireAfter": "1h"}
+    }
+    alpha = "apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: {name: older}\n"
+    edited = edit(edit(alpha, "older", consolidates=True, cpu="8"), "Taint")
+    assert last_document(edited)["spec"].keys() == {"limits", "consolidation", "taints"}
+
+
+def test_an_instance_type_takes_the_place_of_a_groups_untouched_amounts(edit):
+    source = edit(EMPTY, "+group", instanceType="m5.large", spot=True, minSize=1, maxSize=9)
+    group = sc.load(source).settings.node_groups[-1]
+    assert (group.allocatable, group.capacity_type, group.bounds) == ({}, "spot", (1, 9))
+    assert "spot" not in edit(source, "1–9 nodes", spot=False)
+    with pytest.raises(ValueError, match=r"did you mean m5\.large"):
+        edit(source, "m5.large", instanceType="m5.larg")
+
+
+def test_autoscalers_and_a_usage_step_are_added_and_act(edit):
+    source = edit(EMPTY, "+workload", name="web", replicas=2, cpu="100m", memoryLimit="1Gi")
+    source = edit(edit(source, "Horizontal autoscaler", cpu=50), "Vertical autoscaler", mostCpu="1")
+    source = edit(
+        source, "+step", action="usage", object="Deployment/web", totalCpu="300m", retryFactor="1.5"
+    )
+    result = run_of(source)
+    assert (len(result["pods"]), result["warnings"]) == (6, [])
+    assert "RecommendationProvided" in {each["reason"] for each in result["events"]}
+    source = edit(source, "scales 2–10 at 50% cpu", cpu=None, memory=70)
+    assert "scales 2–10 at 70% memory" in [each.text for each in links(source)]
+    starved = run_of(edit(source, "Let web use 300m cpu in all", memory="2Gi"))
+    assert "OOMKilled" in {each["reason"] for each in starved["events"]}
+
+
+def test_the_settings_and_the_catalogue_have_forms(edit):
+    source = edit(SOFT, "+settings", outOfServiceAfter="2m", nodeStartup="90s")
+    source = edit(source, "+ Own instance type", price="0.25")
+    settings = sc.load(source).settings
+    assert (settings.out_of_service_after, settings.node_startup) == (120, 90)
+    assert settings.catalogue()["standard-4"].price == 0.25
+    with pytest.raises(ValueError, match="is not a number"):
+        edit(source, "standard-4 $0.250/h", price="cheap")

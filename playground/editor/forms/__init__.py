@@ -1,11 +1,26 @@
 """The forms, by the name in their URL. They run in the workers, and know nothing of Django."""
 
-from playground.editor.forms import descheduler, fleet, nodes, rules, steps, workloads
+from playground.editor.forms import (
+    autoscalers,
+    descheduler,
+    fleet,
+    nodes,
+    pools,
+    rules,
+    settings,
+    steps,
+    workloads,
+)
 from playground.editor.forms.base import Form
 
 FORMS: dict[str, type[Form]] = {
     "node-group": nodes.NodeGroupForm,
     "node": nodes.NodeForm,
+    "node-pool": pools.NodePoolForm,
+    "provisioner": pools.ProvisionerForm,
+    "pool-requirement": pools.PoolRequirementForm,
+    "pool-budget": pools.PoolBudgetForm,
+    "instance-type": pools.InstanceTypeForm,
     "taint": nodes.TaintForm,
     "workload": workloads.WorkloadForm,
     "strategy": workloads.StrategyForm,
@@ -13,6 +28,8 @@ FORMS: dict[str, type[Form]] = {
     "new-volume": workloads.NewVolumeForm,
     "volume": workloads.VolumeForm,
     "budget": workloads.BudgetForm,
+    "hpa": autoscalers.HorizontalForm,
+    "vpa": autoscalers.VerticalForm,
     "priority-class": workloads.PriorityClassForm,
     "toleration": rules.TolerationForm,
     "spread": rules.SpreadForm,
@@ -21,6 +38,7 @@ FORMS: dict[str, type[Form]] = {
     "pod-term": rules.PodTermForm,
     "pod-preference": rules.PodPreferenceForm,
     "descheduler": descheduler.DeschedulerForm,
+    "settings": settings.SettingsForm,
     "step": steps.StepForm,
     **fleet.FLEET_FORMS,
 }

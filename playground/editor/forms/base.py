@@ -1,5 +1,6 @@
 """A form is a list of fields, each tied to a place in the YAML. Saving writes only what changed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -29,6 +30,12 @@ def parse_labels(text: str) -> dict[str, str]:
     return {key: value for key, _, value in pairs}
 
 
+def parse_decimal(text: str) -> float | None:
+    if text and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", text):
+        raise InputError.at(None, f'"{text}" is not a number; write it like 1.5')
+    return (int(text) if text.isdecimal() else float(text)) if text else None
+
+
 def labels_text(labels: object) -> str:
     return ", ".join(f"{key}={value or ''}" for key, value in mapping(labels).items())
 
@@ -43,6 +50,7 @@ _WRITTEN: dict[str, Callable[[Any], Any]] = {
     "labels": parse_labels,
     "list": lambda text: text.replace(",", " ").split(),
     "amount": lambda text: int(text) if text.isdecimal() else text,
+    "decimal": parse_decimal,
     "flag": lambda on: on or None,
 }
 
@@ -54,7 +62,7 @@ class Field:
     help: str
     path: Path | None = None
     """None for a field that its form reads and writes by itself."""
-    kind: Literal["text", "number", "amount", "flag", "list", "labels"] = "text"
+    kind: Literal["text", "number", "amount", "decimal", "flag", "list", "labels"] = "text"
     choices: tuple[str, ...] = ()
     default: Any = None
     """For something new."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.editor.forms.base import Field, Form, ObjectForm, Values
-from scheduler_core.manifests.editing import get, put
+from scheduler_core.manifests.editing import drop, get, put
 from scheduler_core.objects.labels import HOSTNAME, ZONE
 
 EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
@@ -58,9 +58,46 @@ class NodeGroupForm(Form):
             "number",
             default=1,
         ),
+        Field(
+            "minSize",
+            "Fewest nodes",
+            "In all zones together. With this or the next, removed nodes are replaced.",
+            ("minSize",),
+            "number",
+        ),
+        Field(
+            "maxSize",
+            "Most nodes",
+            "It grows to so many for Pending pods, as under Cluster Autoscaler.",
+            ("maxSize",),
+            "number",
+        ),
+        Field(
+            "instanceType",
+            "Instance type",
+            "Such as m5.large. It gives the nodes their price and their room.",
+            ("instanceType",),
+            suggests="instance types",
+        ),
+        Field("spot", "Spot", "Cheaper, and open to interruption.", kind="flag"),
         *_ROOM,
         _LABELS,
     )
+
+    def values(self) -> Values:
+        bought = get(self.object, (*self.target.path, "capacityType"))
+        return super().values() | {"spot": bought == "spot"}
+
+    def finish(self, item: Any, values: Values) -> None:
+        before = self.values()
+        if values.get("spot"):
+            put(item, ("capacityType",), "spot")
+        elif before["spot"]:
+            drop(item, ("capacityType",))
+        if values.get("instanceType") and values["instanceType"] != before["instanceType"]:
+            for field in _ROOM:  # amounts that were only left standing would hide the type's
+                if values[field.name] == before[field.name]:
+                    drop(item, field.path or ())
 
 
 class NodeForm(ObjectForm):

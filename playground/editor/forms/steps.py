@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from playground.editor.forms.base import Field, Form, Values, labels_text, parse_labels
+from playground.editor.forms.base import (
+    Field,
+    Form,
+    Values,
+    labels_text,
+    parse_decimal,
+    parse_labels,
+)
 from playground.editor.forms.nodes import EFFECTS
 from scheduler_core.manifests.editing import drop, get, put
 from scheduler_core.manifests.old_versions import mapping
@@ -17,14 +24,30 @@ _ON_NODES = (
     "cordon",
     "uncordon",
     "drain",
+    "upgrade",
+    "interrupt",
     "taint",
     "untaint",
     "label",
 )
-_ON_WORKLOAD = ("scale", "restart", "expect")
+_ON_WORKLOAD = ("scale", "restart", "usage", "expect")
 _SCOPES = ("zone", "node", "selector")
 _COUNTS = {"scale": "replicas", "expect": "ready", "addNodes": "nodesPerZone"}
 _AS_WRITTEN = "as written"
+_USAGE = tuple(
+    Field(name, label, help, shown_for=("usage",))
+    for name, label, help in (
+        ("totalCpu", "CPU in all", "The load that its serving pods share, such as 1500m."),
+        ("cpu", "CPU of each pod", "Whatever their number. What is left empty stays as it was."),
+        ("memory", "Memory of each pod", "Such as 300Mi. Over its limit, a pod is OOM-killed."),
+        ("totalMemory", "Memory in all", "Shared like the load, on top of each pod's own."),
+        (
+            "retryFactor",
+            "Retry factor",
+            "A lost pod's share of the load costs the survivors so many times as much. 1 if empty.",
+        ),
+    )
+)
 
 
 class StepForm(Form):
@@ -99,6 +122,7 @@ class StepForm(Form):
             kind="number",
             shown_for=tuple(_COUNTS),
         ),
+        *_USAGE,
     )
 
     def values(self) -> Values:
@@ -125,6 +149,7 @@ class StepForm(Form):
                 f"{key}-" if value is None else f"{key}={value}" for key, value in labels
             ),
             "object": step[action] if action == "delete" else detail.get("workload", ""),
+            **{field.name: field.shown(detail.get(field.name)) for field in _USAGE},
             "group": detail.get("name", ""),
             "count": detail.get(_COUNTS.get(action, "")),
         }
@@ -166,6 +191,9 @@ def _detail(values: Values) -> Any:
         detail["labels"] = label_changes(values["labels"].replace(",", " ").split())
     if action in _ON_WORKLOAD:
         detail["workload"] = values["object"]
+    if action == "usage":
+        detail |= {field.name: values[field.name] for field in _USAGE}
+        detail["retryFactor"] = parse_decimal(values["retryFactor"])
     if action == "addNodes":
         detail["name"] = values["group"]
     if action in _COUNTS:

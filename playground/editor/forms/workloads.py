@@ -2,11 +2,22 @@
 
 from typing import Any
 
-from playground.editor.forms.base import OWN_LABELS, POD_SPEC, Field, Form, ObjectForm, Values
+from playground.editor.forms.base import (
+    OWN_LABELS,
+    POD_SPEC,
+    Field,
+    Form,
+    ObjectForm,
+    Values,
+    pod_path,
+)
 from scheduler_core.manifests.editing import drop, get, put
+from scheduler_core.objects.base import Path
+from scheduler_core.objects.node_pools import DO_NOT_DISRUPT
 
 _REPLICATED = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
 _REQUESTS = (POD_SPEC, "containers", 0, "resources", "requests")
+_LIMITS = (*_REQUESTS[:-1], "limits")
 
 
 class WorkloadForm(ObjectForm):
@@ -50,6 +61,18 @@ class WorkloadForm(ObjectForm):
             "memory", "Memory request", "Such as 512Mi.", (*_REQUESTS, "memory"), default="512Mi"
         ),
         Field(
+            "cpuLimit",
+            "CPU limit",
+            "Use above it is throttled. Optional.",
+            (*_LIMITS, "cpu"),
+        ),
+        Field(
+            "memoryLimit",
+            "Memory limit",
+            "A pod that uses more is OOM-killed. Optional.",
+            (*_LIMITS, "memory"),
+        ),
+        Field(
             "nodeSelector",
             "nodeSelector",
             "Labels that a node must have: key=value, with commas between.",
@@ -64,7 +87,20 @@ class WorkloadForm(ObjectForm):
             (POD_SPEC, "priorityClassName"),
             suggests="priority classes",
         ),
+        Field(
+            "undisturbed",
+            "Do not disrupt",
+            "Karpenter does not consolidate a node that runs one of its pods.",
+            kind="flag",
+        ),
     )
+
+    def _opt_out(self) -> Path:
+        return *pod_path(self.object.get("kind")), "metadata", "annotations", DO_NOT_DISRUPT
+
+    def values(self) -> Values:
+        stated = str(get(self.object, self._opt_out()))
+        return super().values() | {"undisturbed": stated.lower() == "true"}
 
     def skeleton(self, values: Values) -> dict[str, Any]:
         kind, name = values["kind"], values["name"]
@@ -81,6 +117,11 @@ class WorkloadForm(ObjectForm):
     def finish(self, item: Any, values: Values) -> None:
         if item["kind"] not in _REPLICATED:
             drop(item, ("spec", "replicas"))
+        was_on = str(get(item, self._opt_out())).lower() == "true"
+        if values.get("undisturbed") and not was_on:
+            put(item, self._opt_out(), "true")
+        elif was_on and not values.get("undisturbed"):
+            drop(item, self._opt_out())
 
 
 class StrategyForm(Form):
@@ -165,7 +206,7 @@ class NewVolumeForm(ClaimTemplateForm):
         claim = {
             "apiVersion": "v1",
             "kind": "PersistentVolumeClaim",
-            "metadata": _beside(self.object),
+            "metadata": beside(self.object),
         }
         self.write(claim, values | {"name": name})
         self.finish(claim, values)
@@ -185,7 +226,7 @@ class VolumeForm(Form):
     )
 
 
-def _beside(workload: dict[str, Any]) -> dict[str, Any]:
+def beside(workload: dict[str, Any]) -> dict[str, Any]:
     """Metadata for an object that goes with the workload."""
     return {
         key: value for key in ("name", "namespace") if (value := get(workload, ("metadata", key)))
@@ -233,7 +274,7 @@ class BudgetForm(ObjectForm):
         return {
             "apiVersion": "policy/v1",
             "kind": "PodDisruptionBudget",
-            "metadata": _beside(self.object),
+            "metadata": beside(self.object),
         }
 
 
