@@ -63,7 +63,7 @@ class FindingSerializer(Shape):
     fixes = FixSerializer(many=True)
 
 
-class ReportSerializer(Shape):
+class WhatIfSerializer(Shape):
     seed = s.IntegerField()
     failures = FailureSerializer(many=True)
     findings = FindingSerializer(many=True)
@@ -89,7 +89,7 @@ class Check(APIView):
     @extend_schema(
         summary="Try every failure",
         request=SeededSerializer,
-        responses={200: ReportSerializer, **refusals()},
+        responses={200: WhatIfSerializer, **refusals()},
         examples=[EXAMPLE],
     )
     def post(self, request: Request) -> HttpResponse:

@@ -12,7 +12,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$", re.MULTILINE)
-_KIND = re.compile(r"""^[ \t]*["']?kind["']?[ \t]*:""", re.MULTILINE)
+_OBJECT = re.compile(r"""^[ \t]*["']?(?:kind|apiVersion)["']?[ \t]*:""", re.MULTILINE)
+_INLINE_KIND = re.compile(r"""(?:^|[{,])[ \t]*["']?kind["']?[ \t]*:""", re.MULTILINE)
 _NUMBERED = re.compile(r"^ *[0-9]+(?:[.:|]?\t|[.:|]? |[.:|]?$)", re.MULTILINE)
 _HEREDOC = re.compile(
     r"^(?:\$ )?(?:cat|kubectl|oc|k|tee) [^\n]*<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)^\1[ \t]*$",
@@ -51,11 +52,11 @@ def _spaces(text: str) -> str:
 
 
 def _fences(text: str) -> str:
-    if ("```" not in text and "~~~" not in text) or _KIND.search(_FENCE.split(text, 1)[0]):
-        return text  # fences after the first object stand inside its values
-    blocks = _FENCE.split(text)
+    blocks = _FENCE.split(text) if "```" in text or "~~~" in text else [text]
+    if len(blocks) == 1 or _OBJECT.search(blocks[0]):
+        return text  # fences after the first object's start stand inside its values
     return "---".join(
-        block if (index % 2 and '"kind"' in block) or _KIND.search(block) else _blank(block)
+        block if (_INLINE_KIND if index % 2 else _OBJECT).search(block) else _blank(block)
         for index, block in enumerate(blocks)
     )
 

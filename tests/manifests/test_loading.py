@@ -239,3 +239,18 @@ SCRAPS = [
 @given(st.integers(0, len(SOFT)), st.integers(0, 40), st.lists(st.sampled_from(SCRAPS), max_size=3))
 def test_any_damage_to_the_text_gives_a_run_or_an_input_error(start, length, scraps):
     assert loads_or_is_refused(SOFT[:start] + "".join(scraps) + SOFT[start + length :])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"kind": "Node", "metadata": {"name": "a", "annotations": {"note": "```"}}}',
+        "apiVersion: v1\ndata:\n  a: |\n    ```\n    b\n    ```\nkind: ConfigMap\n"
+        "metadata: {name: c}\n---\nkind: Node\nmetadata: {name: a}\n",
+        "Try this:\n```yaml\n{kind: Node, metadata: {name: a}}\n```\n",
+    ],
+)
+def test_fences_inside_values_are_values_and_any_style_is_read_between_fences(text):
+    result = sc.simulate(sc.load(text)).to_dict()
+    assert [node["name"] for node in result["nodes"]] == ["a"]
+    assert any("fences" in each["message"] for each in result["warnings"]) == ("Try" in text)

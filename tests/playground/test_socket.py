@@ -2,48 +2,21 @@ import json
 import time
 
 import pytest
-from asgiref.testing import ApplicationCommunicator
 
 import scheduler_core as sc
-from playground.asgi import application
 from playground.runs import pool, tasks
 from tests.samples import SOFT, THREE_TIERS
+from tests.sockets import Socket
 
 pytestmark = pytest.mark.django_db
 
 LARGE = SOFT.replace("replicas: 6", "replicas: 6000").replace("PerZone: 2", "PerZone: 300")
 
 
-class Socket(ApplicationCommunicator):
-    def __init__(self, origin=b"http://localhost"):
-        scope = {"type": "websocket", "path": "/_/run/", "headers": [(b"origin", origin)]}
-        super().__init__(application, scope)
-
-    async def connect(self):
-        await self.send_input({"type": "websocket.connect"})
-        return (await self.receive_output(30))["type"] == "websocket.accept"
-
-    async def ask(self, **request):
-        await self.send_input({"type": "websocket.receive", "text": json.dumps(request)})
-
-    async def reply(self):
-        return json.loads((await self.receive_output(60))["text"])
-
-    async def run(self, source, id=1):
-        await self.ask(type="run", id=id, source=source)
-        replies = [await self.reply()]
-        while replies[-1]["type"] not in ("end", "errors"):
-            replies.append(await self.reply())
-        return replies
-
-
 @pytest.fixture
 async def socket():
-    socket = Socket()
-    assert await socket.connect()
-    yield socket
-    await socket.send_input({"type": "websocket.disconnect", "code": 1000})
-    await socket.wait(5)
+    async with Socket() as socket:
+        yield socket
 
 
 def events_in(replies):

@@ -1,0 +1,85 @@
+"""The report on the command line, in the API and on the page's socket."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+import scheduler_core as sc
+from tests.samples import HARD
+from tests.simulation import builders as b
+from tests.sockets import Socket
+from tests.whatif.reports import as_yaml
+
+QUICKLY = ("--seeds", "0", "--fixes", "0")
+LONE = as_yaml(b.source(b.deployment()))
+
+
+def check(*arguments, stdin):
+    command = [sys.executable, "-m", "playground", "check", *arguments]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+
+
+def test_a_chart_is_piped_in_beside_a_file_of_nodes(tmp_path):
+    nodes, chart = LONE.split("---\n")
+    (tmp_path / "nodes.yaml").write_text(nodes)
+    done = check(tmp_path / "nodes.yaml", "-", stdin=f"---\n# Source: web.yaml\n{chart}")
+    line = f"---\n# Source: web.yaml\n{chart}".splitlines().index("spec:") + 1
+    assert done.returncode == 1
+    assert "outage 0→1/1" in done.stdout
+    assert "+  replicas: 2" in done.stdout
+    assert any(f"<stdin>:{n}: critical" in done.stdout for n in range(line, line + 20))
+    assert done.stderr.startswith("Trying the failures...")
+
+
+@pytest.mark.parametrize(
+    ("text", "level", "status"),
+    [(HARD, "outage", 0), (HARD, "degraded", 1), (LONE, "never", 0), ("a: [", "never", 2)],
+    ids=["degraded-passes", "degraded-fails", "never", "bad-input"],
+)
+def test_the_level_chooses_what_fails(text, level, status):
+    assert check("-", "--fail-on", level, *QUICKLY, stdin=text).returncode == status
+
+
+@pytest.mark.django_db
+def test_the_command_the_library_and_the_api_agree(client):
+    text = b.source(b.deployment("web", 2, b.anti_affinity()), zones="ab")
+    wanted = sc.check(sc.load(text), seed=5).to_dict()
+    assert wanted["findings"][0]["fixes"]
+    assert json.loads(check("-", "-o", "json", "--seed", "5", stdin=text).stdout) == wanted
+    reply = client.post("/api/v1/check/", {"source": text, "seed": 5}, "application/json")
+    assert reply.json() == wanted
+
+
+def test_users_text_stays_text_in_markdown_and_in_the_terminal():
+    odd = "<img src=x>|[a](http://a)@all`\x1b[31m"
+    pod = {"schedulerName": odd, "image": f"```\n{odd}"}
+    text = b.source(b.deployment(pod=pod), b.deployment("api", pod={"image": "```"}))
+    markdown = check("-", "-o", "markdown", "--seeds", "0", stdin=text).stdout
+    html = MarkdownIt("commonmark").enable("table").render(markdown)
+    assert "&lt;img src=x&gt;" in html
+    assert "<img" not in html and "<a " not in html
+    assert html.count("<details>") == html.count("</details>") > 0
+    table = check("-", *QUICKLY, stdin=text)
+    assert "\x1b" not in markdown + table.stdout + table.stderr
+
+
+@pytest.mark.django_db
+async def test_cells_stream_in_before_luck_fixes_and_headroom():
+    async with Socket("/_/whatif/") as socket:
+        await socket.ask(type="check", id=1, source=HARD)
+        replies = await socket.replies_until("done")
+    order = list(dict.fromkeys(r["type"] for r in replies if r["type"] != "progress"))
+    assert order == ["plan", "rows", "findings", "luck", "finding", "headroom", "done"]
+    batches = [r["rows"] for r in replies if r["type"] == "rows"]
+    assert len(batches) > 1
+    assert sum(map(len, batches)) == len(replies[0]["rows"])
+
+
+@pytest.mark.django_db
+async def test_the_socket_says_when_a_finding_is_gone():
+    async with Socket("/_/whatif/") as socket:
+        await socket.ask(type="seek", id=2, finding=0)
+        assert "that finding is gone" in (await socket.reply())["errors"][0]["message"]
