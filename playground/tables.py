@@ -19,11 +19,13 @@ from scheduler_core.scheduler.wording import plural
 Json = dict[str, Any]
 
 _MOST_ROWS, _MOST_APPS = 200, 20
+# Controls, what breaks or reorders a line, and the halves of surrogate pairs.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Users' text must not be able to steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _console() -> Console:

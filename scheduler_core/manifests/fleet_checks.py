@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from scheduler_core.manifests.assumptions import applied
 from scheduler_core.manifests.fields import closest
-from scheduler_core.manifests.limits import MAX_NODES, MAX_PODS
+from scheduler_core.manifests.limits import over
 from scheduler_core.manifests.problems import Note
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.fleet import (
@@ -16,15 +16,14 @@ from scheduler_core.objects.fleet import (
     Ship,
     ShipTemplate,
     brings_ships,
+    hulls_of,
     is_fleet,
 )
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import Node, NodeGroup
-from scheduler_core.objects.steps import Action, Delete, Entry, Move, Scale, Squeeze, Step
+from scheduler_core.objects.steps import Action, Delete, Entry, Move, Squeeze, Step
 
 MAX_SHIPS, MAX_APPS = 100, 30_000
-
-Batches = list[tuple[int, Origin | None]]
 
 
 def subject_of(action: Action) -> Ref | None:
@@ -78,33 +77,10 @@ class FleetChecks:
                 yield Note(step.origin, "this step needs a fleet; add a Ship and an App")
 
     def _sizes(self) -> Iterator[Note]:
-        hulls: list[tuple[int, Hull, Origin | None]] = []
-        apps: Batches = []
-        pods: Batches = []
-        for each, origin in self._entries:
-            if isinstance(each, Ship):
-                hulls.append((each.spec.count or 1, each.spec, origin))
-            elif isinstance(each, FlagShip) and (template := each.spec.ship_template):
-                hulls.append((template.max_ships, template, origin))
-            elif isinstance(each, App):
-                apps.append((each.spec.count or 1, origin))
-                pods.append((apps[-1][0] * max(each.spec.replicas, each.spec.bounds[1]), origin))
-        for step in self._steps:
-            if isinstance(step.action, Scale):
-                pods.append((step.action.replicas, step.origin))
-        nodes = [
-            (n * sum(group.bounds[1] for group in hull.node_groups), at) for n, hull, at in hulls
-        ]
-        ships = [(count, origin) for count, _, origin in hulls]
-        for limit, things, batches in (
-            (MAX_SHIPS, "Ships", ships),
-            (MAX_APPS, "Apps", apps),
-            (MAX_NODES, "nodes", nodes),
-            (MAX_PODS, "pods", pods),
-        ):
-            if (total := sum(size for size, _ in batches)) > limit:
-                _, origin = max(batches, key=lambda batch: batch[0])
-                yield Note(origin, f"this makes {total:,} {things}; the limit is {limit:,}")
+        ships = [(found[0], at) for each, at in self._entries if (found := hulls_of(each))]
+        apps = [(each.spec.count or 1, at) for each, at in self._entries if isinstance(each, App)]
+        yield from over(MAX_SHIPS, "Ships", ships)
+        yield from over(MAX_APPS, "Apps", apps)
 
     def _rivals(self) -> Iterator[Note]:
         flagships = [(each.name, at) for each, at in self._entries if isinstance(each, FlagShip)]

@@ -7,7 +7,8 @@ from scheduler_core.manifests.assumptions import applied
 from scheduler_core.manifests.fields import closest
 from scheduler_core.manifests.problems import Note
 from scheduler_core.objects.base import Origin
-from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.fleet import App, hulls_of
+from scheduler_core.objects.meta import ApiObject, Ref
 from scheduler_core.objects.nodes import Node, NodeGroup
 from scheduler_core.objects.pods import Pod
 from scheduler_core.objects.steps import (
@@ -29,9 +30,6 @@ from scheduler_core.objects.workloads import (
     StatefulSet,
 )
 
-MAX_NODES = 10_000
-MAX_PODS = 300_000
-
 
 def size_faults(
     entries: Sequence[Entry],
@@ -46,9 +44,9 @@ def size_faults(
             added.append((action.added_to(known.get(action.name, NodeGroup())), step.origin))
             known.setdefault(action.name, added[-1][0])
     batches = [(group.size, origin) for group, origin in (*groups, *added)]
-    batches += [(1, origin) for each, origin in everything if isinstance(each, Node)]
+    batches += [(count, origin) for each, origin in everything if (count := _nodes_of(each))]
     nodes = sum(size for size, _ in batches)
-    yield from _over(ceilings.current().nodes, "nodes", batches)
+    yield from over(ceilings.current().nodes, "nodes", batches)
 
     largest: dict[Ref, tuple[int, Origin | None]] = {}
     wishes = [(each.ref, _pods_wanted(each, nodes), origin) for each, origin in everything]
@@ -58,15 +56,20 @@ def size_faults(
     for ref, count, origin in wishes:
         if count > largest.get(ref, (0, None))[0]:
             largest[ref] = count, origin
-    yield from _over(ceilings.current().pods, "pods", list(largest.values()))
+    yield from over(ceilings.current().pods, "pods", list(largest.values()))
 
 
 def size_of(entries: Sequence[Entry], steps: Sequence[Step]) -> int:
     """Roughly how many nodes and pods a run will have."""
     objects = [each.object for each in (*entries, *applied(steps))]
-    nodes = sum(isinstance(each, Node) for each in objects)
+    nodes = sum(map(_nodes_of, objects))
     scaled = sum(each.action.replicas for each in steps if isinstance(each.action, Scale))
     return nodes + scaled + sum(_pods_wanted(each, nodes) for each in objects)
+
+
+def _nodes_of(each: ApiObject) -> int:
+    hulls = hulls_of(each)
+    return hulls[0] * hulls[1].most_nodes if hulls else isinstance(each, Node)
 
 
 def _pods_wanted(each: object, nodes: int) -> int:
@@ -79,6 +82,8 @@ def _pods_wanted(each: object, nodes: int) -> int:
             )
         case DaemonSet():
             return nodes
+        case App():
+            return each.spec.most_pods
         case Job():
             return each.spec.parallelism
         case CronJob():
@@ -86,7 +91,7 @@ def _pods_wanted(each: object, nodes: int) -> int:
     return int(isinstance(each, Pod) and not each.metadata.controller)
 
 
-def _over(limit: int, things: str, batches: list[tuple[int, Origin | None]]) -> Iterator[Note]:
+def over(limit: int, things: str, batches: list[tuple[int, Origin | None]]) -> Iterator[Note]:
     if (total := sum(size for size, _ in batches)) > limit:
         _, origin = max(batches, key=lambda batch: batch[0])
         yield Note(origin, f"this makes {total:,} {things}; the limit is {limit:,}")

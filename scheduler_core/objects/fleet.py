@@ -70,6 +70,10 @@ class Hull(Model):
                 raise FieldError("an earlier group has the same name", "nodeGroups", index)
         return self
 
+    @property
+    def most_nodes(self) -> int:
+        return sum(group.bounds[1] for group in self.node_groups)
+
     def groups_for(self, ship: str) -> tuple[NodeGroup, ...]:
         """Named after the Ship, so that no two nodes of a fleet have one name."""
         return tuple(
@@ -157,6 +161,11 @@ class AppSpec(Model):
             return usual, usual
         return self.autoscaling.min_replicas or usual, self.autoscaling.max_replicas
 
+    @property
+    def most_pods(self) -> int:
+        """Of all the Apps that it counts."""
+        return (self.count or 1) * max(self.replicas, self.bounds[1])
+
 
 @model
 class App(ApiObject):
@@ -229,8 +238,14 @@ def is_fleet(entries: Iterable[tuple[ApiObject, object]]) -> bool:
     return any(isinstance(each, FLEET_KINDS) for each, _ in entries)
 
 
+def hulls_of(each: ApiObject) -> tuple[int, Hull] | None:
+    """The most Ships that the object brings, and what they are built from."""
+    if isinstance(each, Ship):
+        return each.spec.count or 1, each.spec
+    if isinstance(each, FlagShip) and (template := each.spec.ship_template):
+        return template.max_ships, template
+    return None
+
+
 def brings_ships(entries: Iterable[tuple[ApiObject, object]]) -> bool:
-    return any(
-        isinstance(each, Ship) or (isinstance(each, FlagShip) and each.spec.ship_template)
-        for each, _ in entries
-    )
+    return any(hulls_of(each) for each, _ in entries)

@@ -7,6 +7,9 @@ from click.testing import CliRunner
 
 import scheduler_core as sc
 from playground.cli import main
+from playground.tables import printable
+from scheduler_core.manifests import ceilings, limits
+from tests.fleet.builders import app, ship, text
 from tests.samples import HARD, SOFT, THREE_TIERS
 
 SETTINGS, WEB = SOFT.split("---\n")
@@ -25,10 +28,11 @@ spec:
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ceilings, "_current", ceilings.current())
 
     def invoke(*arguments, stdin=None, **files):
-        for name, text in files.items():
-            (tmp_path / name).write_text(text)
+        for name, content in files.items():
+            (tmp_path / name).write_text(content)
         return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
 
     return invoke
@@ -96,6 +100,78 @@ def test_the_text_cannot_steer_the_terminal(cli):
     result = cli("run", "a", a=source)
     assert "\\x1b[2J[red]x" in result.stdout
     assert "\x1b" not in result.output
+
+
+ESCAPES = "\x1b]0;x\x07\x9b2J\u202e"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run"],
+        ["explain", "--pod", "web"],
+        ["check", "--seeds", "0", "--fixes", "0"],
+        ["check", "--seeds", "0", "--fixes", "0", "-o", "markdown"],
+        ["run", f"{ESCAPES}missing"],
+    ],
+)
+def test_no_command_lets_an_escape_through(cli, arguments):
+    odd = f"---\n{json.dumps({'apiVersion': 'x/v1', 'kind': ESCAPES, 'metadata': {'name': 'x'}})}"
+    files = {f"{ESCAPES}a": SOFT + odd}
+    output = cli(*arguments, *files, **files).output
+    assert "x1b" in output
+    assert not set(output) & set("\x1b\x07\x9b\u202e")
+
+
+def test_half_a_surrogate_pair_is_printable_and_other_scripts_are_left_alone():
+    assert printable("東京 \ud83d") == "東京 \\ud83d"
+
+
+FLEET = text(ship("tokyo"), ship("osaka", "a"), app("web", 6), app("big", 9))
+
+
+def test_run_shows_a_fleets_apps_and_ships_with_the_trouble_first(cli):
+    result = cli("run", "a", a=FLEET)
+    assert "default big 0 Waiting 0/9 default web 0 tokyo Placed 6/6" in _words(result)
+    assert "tokyo Ready 3/3 1 6/6 lb.tokyo.fleet.example" in _words(result)
+    assert "warning: big has no Ship" in result.stderr
+
+
+def test_explain_gives_an_apps_pick(cli):
+    words = _words(cli("explain", "a", "--pod", "web", a=FLEET))
+    assert "tokyo 12 pods 50% of its CPU osaka 4 pods it has room for 4 of the 6 pods" in words
+
+
+def _words(result):
+    return " ".join(result.stdout.split())
+
+
+def test_a_long_run_shows_its_progress_on_standard_error(cli, monkeypatch):
+    monkeypatch.setattr("playground.progress.SECONDS_BETWEEN_LINES", 0)
+    result = cli("run", "a", "-o", "json", a=FLEET)
+    assert "[############..................] 6 of 15 pods placed" in result.stderr
+    assert json.loads(result.stdout)["ships"]
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "value", "said"),
+    [
+        (SOFT, "PODS", "5", "this makes 6 pods; the limit is 5"),
+        (FLEET, "PODS", "14", "this makes 15 pods; the limit is 14"),
+        (FLEET, "NODES", "3", "this makes 4 nodes; the limit is 3"),
+        (SOFT, "NODES", "many", "error: PLAYGROUND_MAX_NODES must be a positive whole number"),
+    ],
+    ids=["pods", "a fleet's pods", "a fleet's nodes", "no number"],
+)
+def test_the_environment_sets_the_limits(cli, monkeypatch, source, name, value, said):
+    monkeypatch.setenv(f"PLAYGROUND_MAX_{name}", value)
+    result = cli("run", "a", a=source)
+    assert (result.exit_code, said in result.stderr) == (2, True)
+
+
+def test_a_fleet_of_5000_nodes_and_150000_pods_is_admitted_and_counts_as_that_large():
+    scenario = sc.load(text(ship("ship", "a", 100, count=50), app("app", 10, count=15_000)))
+    assert limits.size_of(scenario.entries, scenario.steps) == 155_000
 
 
 def test_run_does_not_import_django():
