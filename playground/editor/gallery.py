@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 _FOLDER = Path(__file__).parent / "examples"
-OPENING_EXAMPLE = "soft-spread"
+_FIRST = ("soft-spread", "hard-spread", "three-tiers")
+OPENING_EXAMPLE = _FIRST[0]
 
 
 class Example(NamedTuple):
@@ -24,8 +25,8 @@ def _read(name: str, file: Path) -> Example:
 
 @cache
 def starters() -> list[Example]:
-    found = [_read(file.stem, file) for file in _FOLDER.glob("*.yaml")]
-    return sorted(found, key=lambda each: (each.name != OPENING_EXAMPLE, each.title))
+    names = dict.fromkeys([*_FIRST, *sorted(file.stem for file in _FOLDER.glob("*.yaml"))])
+    return [_read(name, _FOLDER / f"{name}.yaml") for name in names]
 
 
 @cache

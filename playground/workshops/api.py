@@ -1,7 +1,5 @@
 """The lessons' part of the REST API, and the JSON routes that only the page uses."""
 
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -9,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from playground.runs import pool
-from playground.scenarios.shapes import SourceSerializer, valid
+from playground.scenarios.shapes import SourceSerializer, refusals, valid
 from playground.workshops import catalogue
 from playground.workshops.lessons import tasks
 from playground.workshops.rooms import store
@@ -47,7 +45,10 @@ class NewRoomSerializer(SourceSerializer):
 
 
 class LessonList(APIView):
-    @extend_schema(summary="List the course's lessons", responses=LessonSerializer(many=True))
+    @extend_schema(
+        summary="List the course's lessons",
+        responses={200: LessonSerializer(many=True), **refusals(429)},
+    )
     def get(self, request: Request) -> Response:
         fields = "id", "title", "summary", "source", "solution"
         return Response(
@@ -60,7 +61,9 @@ class LessonList(APIView):
 
 class LessonCheck(APIView):
     @extend_schema(
-        summary="Judge an answer to a lesson", request=SourceSerializer, responses=ReportSerializer
+        summary="Judge an answer to a lesson",
+        request=SourceSerializer,
+        responses={200: ReportSerializer, **refusals(), **refusals(404)},
     )
     def post(self, request: Request, id: str) -> Response:
         file = catalogue.lesson_or_404(id).file
@@ -85,7 +88,7 @@ class Preview(APIView):
 @extend_schema(exclude=True)
 class NewRoom(APIView):
     def post(self, request: Request) -> Response:
-        fields: dict[str, Any] = valid(NewRoomSerializer, request)
+        fields = valid(NewRoomSerializer, request)
         store.check_size(fields["source"])
         shown = pool.wait_for(material, **fields)
         code, secret = store.create(shown)

@@ -12,12 +12,11 @@ import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { setUpWhatIf } from "./whatif/whatif.js";
 import { setUpWidgets, showTab } from "./widgets.js";
-import { setUpWorkshop } from "./workshop/workshop.js";
 import { World } from "./world.js";
 
 const boot = JSON.parse($("boot").textContent);
 const canAct = !document.body.classList.contains("embed");
-const drafts = canAct ? await import("./drafts.js") : null;
+const [drafts, workshops] = canAct ? await Promise.all([import("./drafts.js"), import("./workshop/workshop.js")]) : [];
 const draftKey = boot.lesson ? `lesson:${boot.lesson.key}` : boot.restoresDraft && "latest";
 const draft = canAct && draftKey ? await drafts.loadDraft(draftKey) : undefined;
 
@@ -28,7 +27,8 @@ let landing = { index: (Number.parseInt(new URLSearchParams(location.search).get
 let cancel = null;
 // A text that is on the stage for a while, in place of the editor's.
 let detour = null;
-let requested = null;
+// The texts of the run whose first frames are awaited, and of the Build panel's cards.
+let awaited, cardsOf;
 let editor, actions;
 
 const getWorld = () => world;
@@ -72,7 +72,8 @@ const page = Object.assign(new EventTarget(), {
     return { source: world.source, view, isAtEnd: world.isAtEnd && world.isComplete };
   },
   // Puts a text in the editor, as a step that can be undone but is no edit of the user's.
-  load(source, place) {
+  load(written, place) {
+    const source = written.replace(/\r\n?/g, "\n");
     if (source !== editor.text) editor.patch(patchBetween(editor.text, source));
     if (source !== editor.text) editor.replace(source); // patches are of whole lines
     page.visit(null, place);
@@ -82,7 +83,8 @@ const page = Object.assign(new EventTarget(), {
     [detour, landing] = [source, place];
     $("detour").hidden = source === null;
     $("detour-words").textContent = words ?? "";
-    if (text() === world.source && text() === requested) land();
+    if (text() === awaited) return;
+    if (text() === world.source && !awaited && cardsOf === editor.text && $("status").hidden) land();
     else run();
   },
 });
@@ -96,7 +98,7 @@ if (canAct) {
   setUpConsole({ getWorld, ask, addSteps: (...steps) => actions.add(...steps) });
   $("detour-end").addEventListener("click", () => page.visit(null, { time: Infinity }));
   $("group-by").addEventListener("change", () => tell("shown"));
-  setUpWorkshop(page, boot);
+  workshops.setUpWorkshop(page, boot);
   setUpWhatIf(page, { editor, edited, getWorld });
 }
 
@@ -142,7 +144,7 @@ function edited(how, place) {
 }
 
 function run() {
-  const next = Object.assign(new World(), { source: (requested = text()) });
+  const next = Object.assign(new World(), { source: (awaited = text()) });
   let start;
   const problems = (type, list) => list.map((problem) => ({ ...problem, type }));
   const stop = () => {
@@ -177,28 +179,37 @@ function run() {
 function adopt(next, { title, seed, build }) {
   const earlier = stage.selected;
   stage.selected = (earlier && next.counterpart(earlier)) ?? null;
-  world = next;
+  landing ??= { index: world.index };
+  [world, awaited] = [next, null];
   status(null);
   $("seed").textContent = seed;
   if (!canAct) return;
   const isAsOpened = next.source === boot.source.replace(/\r\n?/g, "\n");
   $("title").textContent = page.title ?? (isAsOpened ? boot.title : `${title || "Untitled"} (draft)`);
+  // During a detour the cards stay those of the editor's text, so that they can still edit it.
+  if (detour === null) showCards(build, next.source);
+  $("build").inert = cardsOf !== editor.text;
+  tell("started");
+}
+
+function showCards(build, source) {
+  cardsOf = source;
   const focused = document.activeElement.closest("#build") && document.activeElement.ariaLabel;
-  $("build").inert = detour !== null;
+  $("build").inert = false;
   $("build").innerHTML = build; // rendered and escaped by the server
   for (const icon of $("build").querySelectorAll("[data-workload]")) {
-    const { colour = 0, badge = icon.textContent } = next.workloads.get(icon.dataset.workload) ?? {};
+    const { colour = 0, badge = icon.textContent } = world.workloads.get(icon.dataset.workload) ?? {};
     [icon.dataset.colour, icon.textContent] = [colour, badge];
   }
   if (focused) [...$("build").querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus();
   htmx.process($("build"));
-  tell("started");
 }
 
 function end(next) {
   next.isComplete = true;
   working(null);
-  if (next === world) land();
+  if (next === world) return land();
+  [landing, awaited] = [null, null]; // the stage keeps the last run that worked
 }
 
 // A long run is followed as it comes in, until the wanted frame is there.

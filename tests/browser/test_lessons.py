@@ -29,6 +29,8 @@ def test_predict_watch_miss_fix_and_come_back(new_visitor, server):
     visitor.press("Show me", lesson.locator(".unmet").first)
     expect(page.locator("#why-subject")).to_contain_text("Down, but still sent traffic")
     assert "zone: zone-a}}" in visitor.text
+    expect(page.locator("#build")).not_to_have_attribute("inert", "")
+    visitor.expect_accessible()
     visitor.press("Back to my run")
     expect(page.locator("[data-group=zone-b] .pod.serving")).to_have_count(6)
 
@@ -41,6 +43,7 @@ def test_predict_watch_miss_fix_and_come_back(new_visitor, server):
     assert visitor.text == answer
     page.goto(f"{server.url}/gallery/")
     expect(page.locator(".exhibit.passed")).to_have_attribute("data-lesson", "zone-failure")
+    visitor.expect_accessible()
 
 
 def test_a_trainer_writes_a_lesson_and_a_learner_takes_it_by_its_link(new_visitor, server):

@@ -2,6 +2,7 @@
 
 import re
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 
@@ -80,6 +81,16 @@ class Visitor:
             else:
                 field.fill(str(value))
         self.press(button, self.dialog)
+
+    def expect_accessible(self):
+        found = Axe().run(self.page).response["violations"]
+        assert [
+            (each["id"], each["nodes"][0]["html"], each["nodes"][0]["failureSummary"])
+            for each in found
+            if each["impact"] in ("serious", "critical")
+        ] == []
+        width = self.page.viewport_size["width"]
+        assert self.page.evaluate("document.documentElement.scrollWidth") <= width
 
     def card(self, name):
         return self.page.locator(f"#build .card[data-name='{name}']")

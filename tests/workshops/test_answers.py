@@ -134,6 +134,7 @@ def test_another_right_answer_passes(id, patches):
             [scenario(nodeGroups=[{"nodesPerZone": 3}])],
             "Node/large-zone-a-1 is gone",
         ),
+        ("drains", [scenario(nodeGroups=[{"maxSize": 9}])], "nodeGroups.worker.maxSize"),
         ("zone-failure", [builders.deployment("spare", 6)], "Deployment/spare was added"),
         ("descheduler", [scenario(steps=[*OUTAGES, at("9m", deschedule={})])], "0 in zone-a"),
         (
@@ -166,6 +167,12 @@ def test_a_wrong_answer_or_a_cheat_is_told_what_happened(id, patches, words):
     assert words in " ".join(each.message or "" for each in verdicts(id, *patches))
 
 
+def test_deleting_the_budget_under_study_is_no_answer():
+    lesson = course()["drains"]
+    without, _ = lesson.source.split("---\napiVersion: policy/v1")
+    assert [each.passed for each in judge(lesson, without).goals] == [True, False, False, True]
+
+
 def test_how_an_answer_is_written_makes_no_difference():
     lesson = course()["drains"]
     objects = list(yaml.safe_load_all(lesson.solution.replace("500m", "0.5").replace("1m,", "60,")))
@@ -186,15 +193,14 @@ def test_a_foul_has_its_line_and_leaves_the_goals_unjudged():
     assert source.split("\n")[fair_play.line - 1] == "apiVersion: apps/v1"
 
 
-@pytest.mark.parametrize(("id", "patches"), [("rollouts", [FREED_GATEWAY]), ("zone-failure", [])])
+@pytest.mark.parametrize(("id", "patches"), [("rollouts", [FREED_GATEWAY]), ("zonal-volumes", [])])
 def test_a_miss_comes_with_the_text_of_its_run_and_its_place_there(id, patches):
-    [miss] = [each for each in verdicts(id, *patches) if not each.passed]
+    *_, miss = [each for each in verdicts(id, *patches) if not each.passed]
     replayed = sc.load(miss.replay.source)
     result = sc.simulate(replayed).to_dict()
     assert replayed.settings.seed == miss.seed
     assert result["events"][miss.replay.event]["time"] == miss.time
     assert miss.replay.pod in [f"default/{pod['name']}" for pod in result["pods"]]
     own_lines = patched(course()[id].source, tuple(patches)).split("\n")
-    assert miss.replay.source.split("\n").index("kind: Deployment") == own_lines.index(
-        "kind: Deployment"
-    )
+    last_line = len(own_lines) - 2
+    assert miss.replay.source.split("\n")[last_line] == own_lines[last_line] != ""

@@ -8,6 +8,7 @@ import scheduler_core as sc
 from playground.workshops.lessons.course import course
 from playground.workshops.lessons.judging import judge
 from playground.workshops.lessons.patching import patched
+from playground.workshops.lessons.tasks import sheet
 from scheduler_core.manifests.documents import split, value_of
 
 pytestmark = pytest.mark.parametrize("lesson", course().values(), ids=course())
@@ -28,10 +29,11 @@ def test_its_solution_meets_every_goal(lesson):
     assert missed(lesson, lesson.solution) == []
 
 
-def test_it_has_all_its_parts(lesson):
-    spec = lesson.spec
-    assert all([spec.summary, spec.text, spec.question.explanation, spec.task, spec.solution.text])
-    assert len(spec.hints) >= 2
+def test_it_opens_with_all_its_parts(lesson):
+    shown = sheet(lesson.file)
+    assert all(shown[part] for part in ("summary", "text", "task"))
+    assert shown["answer"]["explanation"] and shown["solution"]["text"]
+    assert len(shown["hints"]) >= 2
 
 
 def test_deleting_a_workload_is_no_answer(lesson):

@@ -39,7 +39,6 @@ spec:
   mayChange:
     Deployment: [priorityClassName, placement]
     PriorityClass: [anything]
-    PodDisruptionBudget/search: [anything]
   hints:
     - Step to the first preemption, and click the new `checkout` pod.
     - Outranking `batch` is not enough. Which pods can `checkout` never preempt?

@@ -16,6 +16,7 @@ from scheduler_core.manifests.problems import Note
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.nodes import NodeGroup
 from scheduler_core.objects.steps import ACTIONS, Entry, Expect, Step
 from scheduler_core.objects.times import format_duration
 from scheduler_core.simulation.actions import title_of
@@ -25,8 +26,11 @@ Field = tuple[str, ...]
 
 ANYTHING = "anything"
 _PLACEMENT = ("nodeSelector", "affinity", "tolerations", "topologySpreadConstraints")
-_HARMLESS = ("digest", "seed", "containers.name", "containers.image", "containers.resources.limits")
+_HARMLESS = ("digest", "seed", "containers.name", "containers.image")
 _MAY_ALWAYS_BE_ADDED = {"Namespace", "Service", "PodDisruptionBudget", "PriorityClass"}
+_SELECTED_BY_LABEL = ("Node/", "Ship/", "NodePool/", "Namespace/", "PersistentVolume/")
+# What these fields of a node group stand for is compared among the objects.
+_SHORTHAND = ("name", "zones", "nodesPerZone", "allocatable", "labels", "taints")
 _ACTION_NAMES = {kind: name for name, kind in ACTIONS.items()}
 
 
@@ -79,7 +83,7 @@ def keys_for(ref: Ref) -> set[str]:
 
 def _changed(what: str, old: Any, new: Any, names: list[str], at: Origin | None) -> Iterator[Note]:
     for field, before in () if ANYTHING in names else _differences(_plain(old), _plain(new)):
-        is_free = not what.startswith("Node/") and _is_free(field, before)
+        is_free = not what.startswith(_SELECTED_BY_LABEL) and _is_free(field, before)
         if not is_free and not any(_is_named(field, name) for name in names):
             shown = [part for part in field if part not in ("spec", "template", "metadata")]
             yield Note(at, f"{'.'.join(shown)} of {what} must stay as it was")
@@ -89,7 +93,9 @@ def _objects(start: Scenario, answer: Scenario, allowed: Allowed) -> Iterator[No
     old, new = ({entry.object.ref: entry for entry in each.entries} for each in (start, answer))
     for ref in old | new:
         names = _open_in(allowed, *keys_for(ref))
-        if ANYTHING in names:
+        if ANYTHING in names or (
+            ref.kind == "Node" and "nodeGroups" in allowed.get("Scenario", ())
+        ):
             continue
         if ref not in new:
             yield Note(None, f"{ref.short} is gone")
@@ -126,17 +132,26 @@ def _sorted(value: Any) -> Any:
     return [_sorted(each) for each in value] if isinstance(value, list) else value
 
 
+def _settings(scenario: Scenario) -> dict[str, Any]:
+    settings: dict[str, Any] = _plain(scenario.settings)
+    usual = _plain(NodeGroup())
+    settings["nodeGroups"] = {
+        group["name"]: unusual
+        for group in settings["nodeGroups"]
+        if (unusual := {k: v for k, v in group.items() if k not in _SHORTHAND and v != usual[k]})
+    }
+    return settings
+
+
 def fouls(start: Scenario, answer: Scenario, allowed: Allowed) -> list[Note]:
     names = _open_in(allowed, "Scenario")
     notes = [*_objects(start, answer, allowed)]
     if ANYTHING not in names:
         notes += _steps(start, answer, names)
-    for what, old, new, more in (
-        # The nodes of the groups are among the objects.
-        ("Scenario", start.settings, answer.settings, ["nodeGroups"]),
-        ("DeschedulerPolicy", start.policy, answer.policy, []),
-        ("KubeSchedulerConfiguration", start.scheduler_config, answer.scheduler_config, []),
+    for what, old, new, origin in (
+        ("Scenario", _settings(start), _settings(answer), answer.settings_origin),
+        ("DeschedulerPolicy", start.policy, answer.policy, answer.policy_origin),
+        ("KubeSchedulerConfiguration", start.scheduler_config, answer.scheduler_config, None),
     ):
-        origin = answer.settings_origin if what == "Scenario" else None
-        notes += _changed(f"the {what}", old, new, _open_in(allowed, what) + more, origin)
+        notes += _changed(f"the {what}", old, new, _open_in(allowed, what), origin)
     return list(dict.fromkeys(notes))

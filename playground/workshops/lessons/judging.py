@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from playground.runs.worker import scenario_of
 from playground.workshops.lessons.checks import Miss, Sighting
 from playground.workshops.lessons.fair_play import fouls
 from playground.workshops.lessons.history import MOST_EVENTS, History
@@ -72,7 +73,9 @@ def trials(goal: Goal, scenario: Scenario) -> Iterator[tuple[str, Scenario]]:
         return
     for each in goal.for_each or [""]:
         steps = json.loads(json.dumps(goal.steps).replace("$each", json.dumps(each)[1:-1]))
-        yield each, load(_with_settings(scenario.text, steps=steps))
+        trial = load(_with_settings(scenario.text, steps=steps))
+        old, new = ([(step.at, step.action) for step in one.steps] for one in (scenario, trial))
+        yield each, scenario if old == new else trial
 
 
 class _Judge:
@@ -121,7 +124,7 @@ def _sentence(words: str) -> str:
 
 def judge(lesson: Lesson, source: str) -> Report:
     """Raises InputError unless the text is a scenario."""
-    spec, answer = lesson.spec, load(source)
+    spec, answer = lesson.spec, scenario_of(source)
     if notes := fouls(lesson.start, answer, spec.may_change):
         shown = answer.located(notes[:_MOST_FOULS])
         more = f"; and {len(notes) - len(shown)} more" * (len(notes) > len(shown))

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from playground.runs.worker import scenario_of
 from playground.workshops.lessons.patching import patched
 from playground.workshops.lessons.spec import LessonSpec
 from scheduler_core import InputError, load
@@ -64,7 +65,7 @@ def lesson_in(file: str) -> Lesson:
     """Raises InputError, with the lines of the file."""
     if len(file) > LONGEST_FILE:
         raise InputError.at(None, f"a lesson is limited to {LONGEST_FILE:,} characters")
-    load(file)
+    scenario_of(file)
     draft = Draft(file)
     text, origin = draft.text, draft.find("Lesson")
     if origin is None:

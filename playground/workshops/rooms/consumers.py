@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from playground.runs import pool
 from playground.scenarios.sharing import scrubbed
 from playground.workshops.lessons.tasks import Json, check
-from playground.workshops.rooms import messages, store
+from playground.workshops.rooms import crowd, messages, store
 from playground.workshops.rooms.relay import Follower, Relay
 from playground.workshops.rooms.store import RefusedError
 from playground.workshops.rooms.tasks import material
@@ -43,7 +43,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
                 self._sending.cancel()
                 await self._relay.leave(self._me)
                 if self._me.participant:
-                    await in_database(store.mark_absent)(self._me.participant)
+                    await crowd.change(store.mark_absent, self._code, self._me.participant)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         id = None
@@ -59,6 +59,8 @@ class RoomConsumer(AsyncWebsocketConsumer):
         except InputError as error:
             problems = list(error.problems)
         except (RefusedError, pool.OverLimitError) as error:
+            if isinstance(error, store.EndedError):
+                await self._reply(None, "ended")
             problems = [Problem(None, str(error))]
         except Exception:
             logger.exception("A room's request failed")
@@ -86,15 +88,12 @@ class RoomConsumer(AsyncWebsocketConsumer):
     async def _enter(self, request: messages.Present | messages.Join) -> Json:
         if self._me:
             raise RefusedError("this socket is in the room already")
-        if not await in_database(store.live(self._code).exists)():
-            await self._reply(None, "ended")
-            raise RefusedError("this room has ended")
         if isinstance(request, messages.Present):
             await in_database(store.check_secret)(self._code, request.secret)
             self._follow(None)
             await self._relay.catch_up()
             return {}
-        version, seat = await in_database(store.join)(self._code, request.nickname, request.token)
+        version, seat = await crowd.change(store.join, self._code, request.nickname, request.token)
         self._follow(seat.id)
         await self._relay.changed(version)
         return {"seat": seat._asdict()}
@@ -152,7 +151,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
     async def _answer(self, participant: int, choice: int) -> Json:
         if choice >= self._choices():
             raise RefusedError("there is no such choice")
-        await self._change(store.answer, participant, choice)
+        await self._relay.changed(await crowd.change(store.answer, self._code, participant, choice))
         return {}
 
     async def _check(self, participant: int | None, request: messages.Check) -> Json:
@@ -168,7 +167,8 @@ class RoomConsumer(AsyncWebsocketConsumer):
             key, met = lesson["key"], [each.passed for each in report.goals]
             reply["report"] = report.to_dict(replays=True)
         if participant:
-            await self._change(store.record, participant, key, met, kept)
+            version = await crowd.change(store.record, self._code, participant, key, met, kept)
+            await self._relay.changed(version)
         return reply
 
 

@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -69,7 +70,8 @@ class Relay:
         self._layer: Any = get_channel_layer()
         self._group, self._channel = f"room.{code}", ""
         duties = self._listen, self._announce, self._patrol
-        self._tasks = [asyncio.create_task(self._keep_up(duty)) for duty in duties]
+        # They outlive the visit that began them, so they do not take its context.
+        self._tasks = [asyncio.create_task(self._keep_up(d), context=Context()) for d in duties]
 
     @classmethod
     def join(cls, code: str, follower: Follower) -> "Relay":
@@ -104,7 +106,7 @@ class Relay:
             if reading := await _read(self.code, self._text_version, board_version):
                 news = await self._news_from(reading)
             else:
-                self.has_ended, news = True, {"ended": _message("ended")}
+                self.has_ended, news = True, {"ended": _message("ended", lesson=self.lesson)}
                 self._version = version or self._version
             if news != self.news:
                 self.news = news

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Length
 from django.utils import timezone
 
+from playground.guard.errors import OverLimitError
+from playground.scenarios.allowance import charge
 from playground.workshops.models import FORMAT_VERSION, Attempt, Participant, Room
 from playground.workshops.rooms.messages import View
 from playground.workshops.rooms.tasks import Material
-from scheduler_core import InputError
 
 # No vowels, so no words; and nothing that looks like another character.
 _ALPHABET, _CODE_LENGTH = "BCDFGHJKMNPQRSTVWXZ23456789", 6
@@ -24,6 +26,11 @@ LONGEST_NICKNAME = 24
 
 class RefusedError(Exception):
     """Its text is for the user."""
+
+
+class EndedError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__("this room has ended")
 
 
 class Seat(NamedTuple):
@@ -55,18 +62,26 @@ def sweep() -> None:
 
 
 def check_size(source: str) -> None:
-    if len(source) > settings.ROOM_TEXT_MEGABYTES * 2**20:
-        limit = f"the server's limit of {settings.ROOM_TEXT_MEGABYTES:g} MB"
-        raise InputError.at(None, f"the text is over {limit} for a room")
+    if len(source) > (most := settings.ROOM_TEXT_MEGABYTES) * 2**20:
+        raise OverLimitError(f"the text is over the server's limit of {most:g} MB for a room")
+
+
+def _charge_growth(rows: QuerySet[Any], **texts: str) -> None:
+    """A text that takes another's place costs its sender only what it adds."""
+    lengths = rows.values_list(*map(Length, texts)).first() or [0] * len(texts)
+    if added := "".join(text[old:] for text, old in zip(texts.values(), lengths, strict=True)):
+        charge(added)
 
 
 def _fields(shown: Material) -> dict[str, Any]:
     return {name: getattr(shown, name) for name in ("title", "source", "lesson_file", "lesson_key")}
 
 
+@transaction.atomic
 def create(shown: Material) -> tuple[str, str]:
     """The code, and the presenter's secret, which is not kept."""
     sweep()
+    charge(shown.source + shown.lesson_file)
     secret = secrets.token_urlsafe(18)
     fields = {"secret_digest": _digest(secret), "expires": _expiry(), **_fields(shown)}
     while True:
@@ -79,12 +94,14 @@ def _change(code: str, *parts: str, **fields: Any) -> Room:
     """Inside a transaction, whose later statements then have the room to themselves."""
     versions = {name: F(name) + 1 for name in ("version", *parts)}
     if not live(code).update(**versions, **fields):
-        raise RefusedError("this room has ended")
+        raise EndedError
     return Room.objects.defer("source", "lesson_file").get(code=code)
 
 
 def check_secret(code: str, secret: str) -> None:
-    known = live(code).values_list("secret_digest", flat=True).first() or ""
+    known = live(code).values_list("secret_digest", flat=True).first()
+    if known is None:
+        raise EndedError
     if not secrets.compare_digest(known, _digest(secret)):
         raise RefusedError("that is not the presenter's secret of this room")
 
@@ -96,12 +113,14 @@ def move(code: str, view: View) -> int:
 
 @transaction.atomic
 def show(code: str, source: str, view: View) -> int:
+    _charge_growth(live(code), source=source)
     fields = {"source": source, "view": view.model_dump(), "expires": _expiry()}
     return _change(code, "text_version", **fields).version
 
 
 @transaction.atomic
 def open_material(code: str, shown: Material) -> int:
+    _charge_growth(live(code), source=shown.source, lesson_file=shown.lesson_file)
     fields = {"view": {}, "poll": Room.Poll.CLOSED, "poll_round": F("poll_round") + 1}
     parts = "text_version", "board_version"
     return _change(code, *parts, expires=_expiry(), **fields, **_fields(shown)).version
@@ -156,6 +175,7 @@ def _newcomer(room: Room, nickname: str, token: str) -> Participant:
     taken = list(room.participants.values_list("nickname", flat=True))
     if len(taken) >= settings.ROOM_PEOPLE:
         raise RefusedError(f"the room is at the server's limit of {settings.ROOM_PEOPLE} people")
+    charge()
     names = (f"{nickname} {number}" if number > 1 else nickname for number in count(1))
     free = next(name for name in names if name not in taken)
     return room.participants.create(nickname=free, token_digest=_digest(token), seen=timezone.now())
@@ -177,8 +197,8 @@ def mark_present(participants: list[int]) -> None:
     Participant.objects.filter(id__in=participants).update(seen=timezone.now())
 
 
-def mark_absent(participant: int) -> None:
-    Participant.objects.filter(id=participant).update(seen=None)
+def mark_absent(code: str, participant: int) -> None:
+    Participant.objects.filter(room=code, id=participant).update(seen=None)
 
 
 def _seat_in(room: Room, participant: int) -> QuerySet[Participant]:
@@ -201,6 +221,8 @@ def record(code: str, participant: int, lesson_key: str, met: list[bool], source
     """Without a source, one that was handed in earlier stays."""
     room = _change(code, "board_version")
     _seat_in(room, participant)
+    earlier = Attempt.objects.filter(participant=participant, lesson_key=lesson_key)
+    _charge_growth(earlier, source=source)
     fields: dict[str, Any] = {"goals_met": met} | ({"source": source} if source else {})
     Attempt.objects.update_or_create(fields, participant_id=participant, lesson_key=lesson_key)
     return room.version

@@ -87,6 +87,7 @@ export class Lesson {
 
   bringQuestionUp() {
     showTab("lesson");
+    document.body.classList.remove("inspecting");
     this.#parts?.question.scrollIntoView({ block: "nearest" });
   }
 
@@ -150,7 +151,7 @@ export class Lesson {
 
   #replay({ title, replay: { source, event, pod } }) {
     const [namespace, name] = pod?.split("/") ?? [];
-    this.page.visit(source, { holding: event, selected: pod && { kind: "pod", namespace, name } }, `This is the run that misses “${title}”: your text, with other steps or another seed.`);
+    this.page.visit(source, { holding: event, selected: pod && { kind: "pod", namespace, name } }, `This run misses “${title}”. It is your text, with that goal's steps and seed.`);
   }
 
   #drawGoals() {

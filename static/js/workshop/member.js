@@ -50,10 +50,15 @@ export class Member {
     this.drawBar();
   }
 
-  ended() {
+  // The lesson goes on without the room, if the server could still send all of it.
+  ended({ lesson = null }) {
     this.hasEnded = true;
     this.socket.close();
-    document.body.classList.remove("polling", "predicting");
+    this.panel.room = null;
+    this.panel.show(lesson);
+    if (lesson?.course.some(({ id }) => id === lesson.id)) history.replaceState(null, "", `/lessons/${lesson.id}/`);
+    document.body.classList.remove("polling");
+    this.changed();
     this.drawBar();
   }
 

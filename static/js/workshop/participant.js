@@ -30,9 +30,8 @@ export class Participant extends Member {
   }
 
   async opened() {
-    const { token } = recall(`room:${this.code}`);
     try {
-      await this.#join({ token: this.#seat?.token ?? token });
+      await this.#join("");
     } catch (refusal) {
       if (refusal.isOffline || this.hasEnded) return;
       this.#seat = null;
@@ -41,8 +40,9 @@ export class Participant extends Member {
     }
   }
 
-  async #join(fields) {
-    ({ seat: this.#seat } = await this.socket.ask("join", fields));
+  async #join(nickname) {
+    const token = this.#seat?.token ?? recall(`room:${this.code}`).token;
+    ({ seat: this.#seat } = await this.socket.ask("join", { nickname, token }));
     remember(`room:${this.code}`, { token: this.#seat.token });
     this.panel.drawQuestion();
     this.drawBar();
@@ -55,7 +55,7 @@ export class Participant extends Member {
     const onsubmit = async (event) => {
       event.preventDefault();
       try {
-        await this.#join({ nickname: input.value });
+        await this.#join(input.value);
         remember("person", { nickname: input.value });
         this.#form.close();
       } catch (refusal) {

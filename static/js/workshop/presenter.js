@@ -134,12 +134,10 @@ export class Presenter extends Member {
     const dialog = openDialog("asking", "End the room?", el("p", {}, "Its text, its board and all that was handed in are deleted. Everybody keeps their own copy."), footer);
   }
 
-  ended() {
-    super.ended();
-    remember("presenting", { code: null, secret: null });
+  ended(news) {
     $("tab-room").hidden = true;
-    showTab("lesson");
-    this.changed();
+    remember("presenting", { code: null, secret: null });
+    super.ended(news);
   }
 
   async check(source) {

@@ -5,9 +5,7 @@ import { saveDraft } from "../drafts.js";
 import { holdsLesson, setUpAuthoring } from "./authoring.js";
 import { showPoster } from "./invitation.js";
 import { Lesson } from "./lesson.js";
-import { Participant } from "./participant.js";
 import { button, fault, openDialog, scrubbedWords } from "./parts.js";
-import { Presenter } from "./presenter.js";
 import { recall } from "./progress.js";
 import { post, Refusal, RoomSocket } from "./server.js";
 
@@ -34,11 +32,12 @@ function shareColumnWithInspector(page) {
   $("workshop").querySelector(".tabs").addEventListener("click", () => inspect(false));
 }
 
-function enter(workshop, code) {
+async function enter(workshop, code) {
   // The secret is in the fragment, which no server or log sees.
   const secret = new URLSearchParams(location.hash.slice(1)).get("presenter") ?? recall(`room:${code}`).secret;
   history.replaceState(null, "", location.pathname);
-  return secret ? new Presenter(workshop, code, secret) : new Participant(workshop, code);
+  if (secret) new (await import("./presenter.js")).Presenter(workshop, code, secret);
+  else new (await import("./participant.js")).Participant(workshop, code);
 }
 
 function reopen({ code, secret }, material) {
@@ -65,6 +64,7 @@ function offerRoom(workshop) {
   const begin = (request, isNew) => async () => {
     dialog.inert = true;
     try {
+      const { Presenter } = await import("./presenter.js");
       const { code, secret, scrubbed } = await request();
       dialog.close();
       history.replaceState(null, "", `/r/${code}/`);
