@@ -11,7 +11,16 @@ from playground import ceilings
 from playground.data_folder import data_folder, secret_key
 from scheduler_core.manifests.ceilings import Ceilings
 
-env = environ.Env()
+
+class _Environment(environ.Env):  # type: ignore[misc]
+    def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().get_value(var, *args, **kwargs)
+        except ValueError:
+            raise ImproperlyConfigured(f"{var} must be a number, not {self.str(var)!r}") from None
+
+
+env = _Environment()
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the templates and static files inside the package.

@@ -18,6 +18,7 @@ from playground.whatif.terminal import print_report
 from scheduler_core.analysis.whatif import inquiry, jobs
 from scheduler_core.analysis.whatif.cells import Verdict
 from scheduler_core.analysis.whatif.report import Report
+from scheduler_core.manifests import ceilings
 
 _MOST_PROCESSES = 8
 _DOING = {
@@ -62,7 +63,8 @@ def report_on(text: str, seed: int | None, seeds: int | None, fixes: int | None)
         findings=plan.effort.findings if fixes is None else fixes,
     )
     # Where processes are forked, each starts with the settled cluster.
-    pool = multiprocessing.Pool(min(os.cpu_count() or 1, _MOST_PROCESSES))
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    pool = multiprocessing.Pool(processes, ceilings.use, [ceilings.current()])
     with pool, _progress() as progress:
         report = Report(plan._replace(effort=effort))
         return inquiry.complete(question, report, partial(pool.imap, operator.call), progress)

@@ -2,12 +2,15 @@
 
 import json
 import re
+from array import array
 from contextlib import suppress
+from itertools import accumulate
 
 import yaml
 
+from scheduler_core.manifests import ceilings
 from scheduler_core.manifests.problems import InputError, Problem
-from scheduler_core.manifests.yaml_values import read_yaml
+from scheduler_core.manifests.yaml_values import read_yaml, too_deep
 
 # What the lines around a fault may show, and the advice that goes with it.
 _SYMPTOMS = (
@@ -29,9 +32,19 @@ _CAUSES = (
 )
 
 
+_UP_AND_DOWN = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NO_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+
+
+def _may_be_too_deep(text: str) -> bool:
+    """It counts brackets in strings too; the slower YAML reader tells for sure, and where."""
+    steps = text.encode(errors="replace").translate(_UP_AND_DOWN, _NO_BRACKETS)
+    return max(accumulate(array("b", steps))) > ceilings.current().nesting
+
+
 def parse(text: str) -> tuple[object, list[Problem]]:
     """A document's value and warnings. Lines count from the start of the document."""
-    if text.lstrip()[:1] in ("{", "["):
+    if text.lstrip()[:1] in ("{", "[") and not _may_be_too_deep(text):
         with suppress(ValueError, RecursionError):  # then it may still be YAML's flow style
             value = json.loads(text)
             if "\\ud" in text or "\\uD" in text or not text.isascii():
@@ -65,6 +78,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> InputError:
     left_open = re.search("flow|quoted|simple key", error.context or "")
     mark = error.context_mark if left_open else error.problem_mark
     at = min(mark.line if mark else 0, len(lines) - 1)
+    if "nesting depth" in problem:
+        return InputError.at(at + 1, too_deep())
     for pattern, advice in _SYMPTOMS:
         for index in (at, max(at - 1, 0)):
             if re.search(pattern, lines[index]):

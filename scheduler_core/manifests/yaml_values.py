@@ -69,7 +69,7 @@ def read_yaml(text: str) -> tuple[object, list[Problem]]:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) > most.nesting:
-                raise _fault(event, f"the text is nested deeper than the limit of {most.nesting}")
+                raise _fault(event, too_deep())
             stack.append(_Open({} if kind is yaml.MappingStartEvent else [], event.anchor, values))
             continue
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
@@ -119,6 +119,10 @@ def _put(top: _Open, value: object, event: Any) -> None:
     else:
         top.value[top.key] = value
     top.key = _NO_KEY
+
+
+def too_deep() -> str:
+    return f"the text is nested deeper than the limit of {ceilings.current().nesting}"
 
 
 def _fault(event: Any, message: str) -> InputError:

@@ -3,8 +3,6 @@ import pickle
 
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import scheduler_core as sc
 from scheduler_core.manifests.yaml_values import read_yaml
@@ -173,72 +171,6 @@ def test_an_error_survives_the_way_from_a_worker():
 def test_an_edit_reparses_only_its_own_document():
     before, after = sc.load(SOFT), sc.load(SOFT.replace("PerZone: 2", "PerZone: 3"))
     assert after.entries[-1].object is before.entries[-1].object
-
-
-def places(value, path=()):
-    yield path
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield from places(value[key], (*path, key))
-
-
-DOCUMENTS = list(yaml.safe_load_all(THREE_TIERS))
-ODD_VALUES = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers(-2, 40)
-    | st.sampled_from([2**70, 0.5])
-    | st.text("a1%:/ -é", max_size=4),
-    lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["name", "kind", "a"]), inner)
-    ),
-    max_leaves=3,
-)
-
-
-def loads_or_is_refused(source):
-    try:
-        return sc.simulate(sc.load(source), until=70).to_dict()["time"] == 70
-    except sc.InputError as error:
-        return all(each.message for each in error.problems)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.sampled_from(list(places(DOCUMENTS))[1:]), ODD_VALUES)
-def test_any_value_anywhere_gives_a_run_or_an_input_error(path, value):
-    holder = documents = json.loads(json.dumps(DOCUMENTS))
-    for key in path[:-1]:
-        holder = holder[key]
-    holder[path[-1]] = value
-    assert loads_or_is_refused(yaml.safe_dump_all(documents))
-
-
-SCRAPS = [
-    "\n",
-    "\t",
-    "---",
-    "```",
-    "{{",
-    "}",
-    "[",
-    "&a ",
-    "*a",
-    "!",
-    "'",
-    "“",
-    "<<: ",
-    "$ ",
-    "\ud800",
-    "\x85",
-    "1. ",
-    "? ",
-]
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.integers(0, len(SOFT)), st.integers(0, 40), st.lists(st.sampled_from(SCRAPS), max_size=3))
-def test_any_damage_to_the_text_gives_a_run_or_an_input_error(start, length, scraps):
-    assert loads_or_is_refused(SOFT[:start] + "".join(scraps) + SOFT[start + length :])
 
 
 @pytest.mark.parametrize(

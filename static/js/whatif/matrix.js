@@ -78,7 +78,9 @@ export class Matrix {
     $("matrix").replaceChildren(el("thead", {}, el("tr", {}, el("td"), ...heads)), ...bodies);
     const isCut = rows.length < this.#rows.length || columns.length < this.#workloads.length;
     const cut = isCut ? `Showing ${rows.length} of ${count(this.#rows.length, "failure")} and ${columns.length} of ${count(this.#workloads.length, "workload")}, the worst first. ` : "";
-    $("matrix-note").textContent = `${cut}A cell gives the pods serving at the lowest point and at the end, and the time to recover. ! is below its budget. Click a cell to watch that run.`;
+    const isDense = this.#workloads.length > MOST_DETAILED;
+    const legend = isDense ? `: ${Object.entries(MARKS).map(([verdict, mark]) => `${mark} ${verdict}`).join(", ")}` : ", and the time to recover";
+    $("matrix-note").textContent = `${cut}A cell gives the pods serving at the lowest point and at the end${legend}. ! is below its budget. Click a cell to watch that run.`;
   }
 
   #row(row, columns) {

@@ -59,7 +59,7 @@ export class Report {
     this.#progress("Settling the cluster…");
     const replies = {
       plan: (plan) => this.#begin(plan),
-      progress: ({ stage, done, of }) => this.#progress(`${DOING[stage]}… ${Math.round((100 * done) / (of || 1))}%`),
+      progress: ({ stage, done, of }) => this.#progress(`${DOING[stage]}…${done ? ` ${Math.round((100 * done) / of)}%` : ""}`),
       rows: (rows) => {
         this.#matrix.add(rows);
         this.#showVerdict();
