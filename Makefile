@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint pin
+.PHONY: run test test-replicas lint pin
 
 run: .venv/runtime-installed
 	$(BIN)/placement-playground serve --port $(PORT)
@@ -11,6 +11,10 @@ run: .venv/runtime-installed
 test: .venv/dev-installed
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# Starts PostgreSQL and Redis servers of its own, so both must be installed.
+test-replicas: .venv/dev-installed
+	$(BIN)/python -m pytest tests/replicas
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

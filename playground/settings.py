@@ -1,5 +1,6 @@
 """Settings, fed by the environment. docs/deploying.md lists the variables."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -107,8 +108,19 @@ MIDDLEWARE = [
 ROOT_URLCONF = "playground.urls"
 ASGI_APPLICATION = "playground.asgi.application"
 
+
+def _needs_replicas_extra(variable: str, module: str) -> None:
+    if not find_spec(module):
+        raise ImproperlyConfigured(
+            f"{variable} needs: pip install 'placement-playground[replicas]'"
+        )
+
+
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 if _redis := env.str("REDIS_URL", default=""):
+    _needs_replicas_extra("REDIS_URL", "channels_redis")
+    if urlsplit(_redis).scheme not in ("redis", "rediss", "unix"):
+        raise ImproperlyConfigured("REDIS_URL must be like redis://host:6379")
     # The layer waits five seconds for each message, so a shorter timeout fails an idle socket.
     _server = {"address": _redis, "socket_timeout": 15, "socket_connect_timeout": 2}
     CHANNEL_LAYERS["default"] = {
@@ -130,10 +142,16 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
         "init_command": _pragmas,
     }
+elif _database["ENGINE"].endswith("postgresql"):
+    _needs_replicas_extra("DATABASE_URL", "psycopg_pool")
+    # Each request has a thread, and so would have a connection, of its own. The pool stops trying
+    # to reconnect before its pauses grow long, and begins again at the next request.
+    _pool = {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 3}
+    _options = {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool}
+    _database |= {"ENGINE": "playground.postgres", "OPTIONS": _options}
+    MIDDLEWARE.append("playground.postgres.middleware.ReleaseConnection")
 else:
-    # Each request has a thread, and so would have a connection, of its own.
-    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 20}
-    _database["CONN_HEALTH_CHECKS"] = True
+    raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/database")
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

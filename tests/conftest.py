@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+collect_ignore = ["replicas"]  # they need PostgreSQL and Redis, so they run only when named
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -7,16 +7,18 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 SERVE = (sys.executable, "-m", "playground", "serve", "--port")
+_NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
 
 
 class Server:
     def __init__(self, data, command=SERVE, cwd=ROOT, **environment):
         self.command, self.cwd, self.port = command, cwd, 0
-        inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+        inherited = {k: v for k, v in os.environ.items() if k not in _NOT_INHERITED}
         self.environment = inherited | {"PLAYGROUND_DATA_DIR": str(data)} | environment
 
     def __enter__(self):
@@ -35,10 +37,23 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        os.killpg(self.process.pid, signal.SIGKILL)
+        self.kill()
         self.process.wait()
         self.process.stdout.close()
         time.sleep(0.1)  # for its children to let go of the port
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
+    @contextmanager
+    def killed(self):
+        """It is started again afterwards, on the same port."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
 
     def get(self, path):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))

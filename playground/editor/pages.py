@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django.db import close_old_connections
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -62,6 +63,7 @@ def example(request: HttpRequest, name: str) -> HttpResponse:
 def shared(request: HttpRequest, id: str, *, embed: bool = False) -> HttpResponse:
     scenario = get_object_or_404(SharedScenario, id=id)
     title = scenario.title or "A shared scenario"
+    close_old_connections()  # a lesson may keep this view waiting for a worker
     return text_page(request, scenario.source, title, _TAGLINE, scenario=scenario, embed=embed)
 
 

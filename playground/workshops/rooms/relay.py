@@ -165,4 +165,4 @@ class Relay:
             if self._channel:  # a layer that was restarted has forgotten the group
                 await self._try(self._layer.group_add(self._group, self._channel))
         present = [each.participant for each in self._followers if each.participant]
-        await database_sync_to_async(store.mark_present)(present)
+        await database_sync_to_async(store.mark_present)(self.code, present)

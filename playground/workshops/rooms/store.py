@@ -1,4 +1,7 @@
-"""Changes rooms in the database. Each change returns the room's new version."""
+"""Changes rooms in the database. Each change returns the room's new version.
+
+A transaction locks the room's row before any other, so that two processes cannot deadlock.
+"""
 
 import hashlib
 import secrets
@@ -77,7 +80,6 @@ def _fields(shown: Material) -> dict[str, Any]:
     return {name: getattr(shown, name) for name in ("title", "source", "lesson_file", "lesson_key")}
 
 
-@transaction.atomic
 def create(shown: Material) -> tuple[str, str]:
     """The code, and the presenter's secret, which is not kept."""
     sweep()
@@ -88,6 +90,11 @@ def create(shown: Material) -> tuple[str, str]:
         code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
         if Room.objects.get_or_create(code=code, defaults=fields)[1]:
             return code, secret
+
+
+def lock(code: str) -> None:
+    """Until the end of the transaction."""
+    list(live(code).select_for_update().values_list("code"))
 
 
 def _change(code: str, *parts: str, **fields: Any) -> Room:
@@ -113,6 +120,7 @@ def move(code: str, view: View) -> int:
 
 @transaction.atomic
 def show(code: str, source: str, view: View) -> int:
+    lock(code)
     _charge_growth(live(code), source=source)
     fields = {"source": source, "view": view.model_dump(), "expires": _expiry()}
     return _change(code, "text_version", **fields).version
@@ -120,6 +128,7 @@ def show(code: str, source: str, view: View) -> int:
 
 @transaction.atomic
 def open_material(code: str, shown: Material) -> int:
+    lock(code)
     _charge_growth(live(code), source=shown.source, lesson_file=shown.lesson_file)
     fields = {"view": {}, "poll": Room.Poll.CLOSED, "poll_round": F("poll_round") + 1}
     parts = "text_version", "board_version"
@@ -186,18 +195,22 @@ def join(code: str, nickname: str, token: str) -> tuple[int, Seat]:
     """A known token gets its seat back."""
     room = _change(code, "board_version")
     if person := room.participants.filter(token_digest=_digest(token)).first():
-        mark_present([person.id])
+        mark_present(code, [person.id])
     else:
         token = secrets.token_urlsafe(18)
         person = _newcomer(room, nickname, token)
     return room.version, Seat(person.id, person.nickname, token, person.choice, person.poll_round)
 
 
-def mark_present(participants: list[int]) -> None:
+@transaction.atomic
+def mark_present(code: str, participants: list[int]) -> None:
+    lock(code)
     Participant.objects.filter(id__in=participants).update(seen=timezone.now())
 
 
+@transaction.atomic
 def mark_absent(code: str, participant: int) -> None:
+    lock(code)
     Participant.objects.filter(room=code, id=participant).update(seen=None)
 
 

@@ -1,0 +1,1 @@
+"""What keeps a process's small pool of PostgreSQL connections usable."""

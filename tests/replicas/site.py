@@ -1,0 +1,85 @@
+"""Two server processes that share a database and a Redis, and nothing else."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+
+import requests
+
+from playground.workshops.lessons.course import course
+from playground.workshops.rooms.relay import PATROL_SECONDS
+from tests.replicas.services import Postgres, Redis
+from tests.servers import Server
+from tests.workshops.sockets import Member, post
+
+LESSON = course()["zone-failure"]
+
+
+def at_once(function, *arguments):
+    with ThreadPoolExecutor(len(arguments[0])) as threads:
+        return list(threads.map(function, *arguments))
+
+
+def browser():
+    session = requests.Session()
+    session.trust_env = False
+    return session
+
+
+def share(server, source):
+    return browser().post(f"{server.url}/api/v1/scenarios/", json={"source": source})
+
+
+class Site:
+    def __init__(self, stack, folder):
+        self.postgres, self.redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+        environment = {
+            "DATABASE_URL": self.postgres.url,
+            "REDIS_URL": self.redis.url,
+            "PLAYGROUND_SECRET_KEY": "the same for both",
+            "PLAYGROUND_WORKERS": "1",
+        }
+        self.servers = self.one, self.two = [Server(folder / n, **environment) for n in "12"]
+        at_once(stack.enter_context, self.servers)  # so both find the database empty
+
+    @contextmanager
+    def room(self):
+        with ExitStack() as sockets:
+            yield Room(self, sockets)
+
+
+class Room:
+    """The presenter and `near` are on the first process, and `far` is on the second."""
+
+    def __init__(self, site, sockets):
+        self.sockets, self.step = sockets, 0
+        started = post(site.two, "/_/rooms/", source="", lesson=LESSON.file)
+        self.code, self.secret = started["code"], started["secret"]
+        self.presenter = self.present(site.one)
+        self.near, self.far = self.join(site.one, "Near"), self.join(site.two, "Far")
+
+    def connect(self, server):
+        return self.sockets.enter_context(closing(Member(server, self.code)))
+
+    def present(self, server):
+        presenter = self.connect(server)
+        presenter.ask("present", secret=self.secret)
+        return presenter
+
+    def join(self, server, nickname="", **fields):
+        member = self.connect(server)
+        member.seat = member.ask("join", nickname=nickname, **fields)["seat"]
+        return member
+
+    def move(self):
+        self.step += 1
+        self.presenter.ask("move", view={"step": self.step})
+        for each in self.near, self.far:
+            each.is_at(self.step)
+
+    def expect_redis_to_carry_moves(self):
+        """Without it, each of these would wait for the other process's next patrol."""
+        moves, start = 20, time.monotonic()
+        for _ in range(moves):
+            self.move()
+        assert time.monotonic() - start < moves * PATROL_SECONDS / 2
