@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from playground.console import flctl
-from playground.console.describing import describe
 from playground.console.listing import get, top
 from playground.console.moment import Moment
 from playground.console.requests import Action, Request, parse
@@ -120,7 +119,7 @@ def _listing(reader: Callable[[Moment, list[str], Namespace], str]) -> Callable[
     return lambda request: reader(request.moment(), request.words, request.options)
 
 
-_READERS = {"get": _listing(get), "describe": _listing(describe), "top": _listing(top)}
+_READERS = {"get": _listing(get), "describe": flctl.describe_any, "top": _listing(top)}
 
 
 def answer(text: str, moment: Callable[[], Moment]) -> Reply:

@@ -105,7 +105,7 @@ def _node(moment: Moment, item: Json) -> str:
 def describe(moment: Moment, words: Sequence[str], options: Namespace) -> str:
     resource, names = named_in(words)
     if not (describer := {"Pod": _pod, "Node": _node}.get(resource.kind)):
-        raise ValueError("only pods and nodes can be described here")
+        raise ValueError("only pods, nodes, apps and ships can be described here")
     events, parts = list(moment.events()), []
     for item in select(moment, resource, names, options)[:_MOST_OBJECTS]:
         about = {"kind": resource.kind, "name": item["metadata"]["name"]}

@@ -1,17 +1,18 @@
 """`flctl`: the fleet's commands, which find an App by its name, on whichever Ship it is."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 
 from playground.console.describing import describe, section
 from playground.console.diagnosing import diagnose
 from playground.console.fleet_objects import ready_on, status_of
-from playground.console.listing import get, printed, table
+from playground.console.listing import get, printed, table, top
+from playground.console.moment import Moment
 from playground.console.requests import Action, Request
 from playground.console.resources import age, resource_named
-from scheduler_core.cluster.events import Notice, PodEvent
+from scheduler_core.cluster.events import Event, Notice, PodEvent
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.fleet.expansion import APP_LABEL, as_yaml, written
 from scheduler_core.fleet.state import AppState, ShipState
@@ -22,12 +23,13 @@ HELP = """\
 flctl get apps|ships|dns [NAME]       flctl get pods|deploy|hpa|vpa|pdb|events APP
 flctl get all APP                     what the App stands for; one with svc|ingress|... -o yaml
 flctl describe APP | ship NAME        flctl diagnose APP
-flctl logs APP [POD]                  flctl exec|attach APP [POD]
+flctl logs APP [POD] [--tail=N]       flctl exec|attach APP [POD]
+flctl top APP
 
 These add a step at the current moment:
 flctl move APP [--to SHIP]            flctl evict APP
 flctl restart APP                     flctl scale APP --replicas=N
-flctl squeeze [SHIP]"""
+flctl squeeze [SHIP]                  flctl delete APP"""
 
 _MOST_LINES = 200
 _ONLY_WRITTEN = {
@@ -80,6 +82,13 @@ def _everywhere(request: Request) -> Namespace:
     return options
 
 
+def _only(app: AppState, given: Namespace) -> Namespace:
+    options = copy(given)
+    options.namespace, options.all_namespaces = app.ref.namespace, False
+    options.selector = ",".join(filter(None, (options.selector, f"{APP_LABEL}={app.name}")))
+    return options
+
+
 def _get(request: Request) -> str:
     moment, (kind, *names) = request.moment(), request.words or ["apps"]
     resource = None
@@ -91,7 +100,7 @@ def _get(request: Request) -> str:
         return get(moment, [kind, *names], _everywhere(request))
     if not names:
         raise ValueError(f"name the App: flctl get {kind} APP")
-    app, options = _find(request, names[0]), copy(request.options)
+    app, options = _find(request, names[0]), request.options
     wanted = resource.kind if resource else _ONLY_WRITTEN.get(kind)
     manifests = [each for each in moment.fleet.manifests_of(app) if wanted in (None, each["kind"])]
     if manifests and options.output == "json":
@@ -100,29 +109,45 @@ def _get(request: Request) -> str:
         return "---\n".join(map(as_yaml, manifests))
     if wanted == "Event":
         return _history(request, app)
-    options.namespace, options.all_namespaces = app.ref.namespace, False
-    options.selector = ",".join(filter(None, (options.selector, f"{APP_LABEL}={app.name}")))
-    return get(moment, [kind], options)
+    return get(moment, [kind], _only(app, options))
+
+
+def _top(request: Request) -> str:
+    words = [word for word in request.words if word not in ("po", "pod", "pods")]
+    app, _ = _app_and_rest(request._replace(words=words))
+    return top(request.moment(), ["pods"], _only(app, request.options))
+
+
+def _events(moment: Moment, events: Iterable[Event]) -> str:
+    rows = [(e.reason.value, age({"age": moment.now - e.time}), e.message) for e in events]
+    return section("Events", [("Reason", "Age", "Message"), *rows[-_MOST_LINES:]])
 
 
 def _history(request: Request, app: AppState) -> str:
     moment = request.moment()
-    rows = [
-        (event.reason.value, age({"age": moment.now - event.time}), event.message)
-        for event in moment.log
-        if isinstance(event, Notice) and event.subject[1:] == app.ref[1:]
-    ]
-    return section("Events", [("Reason", "Age", "Message"), *rows[-_MOST_LINES:]])
+    notices = (event for event in moment.log if isinstance(event, Notice))
+    return _events(moment, (each for each in notices if each.subject[1:] == app.ref[1:]))
 
 
-def _describe(request: Request) -> str:
+def describe_any(request: Request) -> str:
+    """An App, a Ship, or whatever kubectl describes. A bare name is an App's, or else a Ship's."""
     moment, words = request.moment(), request.words
-    if words[1:] and words[0] in ("ship", "ships"):
-        return _describe_ship(request, _ship(request, words[1]))
-    if words[1:] and words[0] not in ("app", "apps"):
+    kind, *names = words[0].split("/", 1) + words[1:] if words else [""]
+    if names and kind.lower() in ("ship", "ships"):
+        return _describe_ship(request, _ship(request, names[0]))
+    if kind.lower() in ("app", "apps"):
+        return _describe_app(request, _app_and_rest(request._replace(words=names))[0])
+    if request.program != "flctl":
+        return describe(moment, words, request.options)
+    if words[1:] or kind in ("po", "pod", "pods", "no", "node", "nodes"):
         return describe(moment, words, _everywhere(request))
-    app, _ = _app_and_rest(request)
-    fleet, spec = moment.fleet, app.object.spec
+    if kind in moment.fleet.ships and all(ref.name != kind for ref in moment.fleet.apps):
+        return _describe_ship(request, _ship(request, kind))
+    return _describe_app(request, _app_and_rest(request)[0])
+
+
+def _describe_app(request: Request, app: AppState) -> str:
+    fleet, spec = request.moment().fleet, app.object.spec
     record = f"{fleet.host_of(app)} -> {fleet.address_of(app.home)}" if app.home else None
     copies = ", ".join(f"{ready_on(ship, app)} Ready on {ship.name}" for ship in app.ships)
     scaling = spec.autoscaling and "{} to {} replicas, at {}% CPU".format(
@@ -158,16 +183,11 @@ def _describe_ship(request: Request, ship: ShipState) -> str:
     facts = get(moment, ["ship", ship.name], request.options)
     ranked = sorted(ship.apps, key=lambda app: -app.priority)[:_MOST_LINES]
     apps = [(a.name, a.priority, f"{ready_on(ship, a)}/{a.replicas}", status_of(a)) for a in ranked]
-    events = [
-        (event.reason.value, age({"age": moment.now - event.time}), event.message)
-        for event in moment.log
-        if event.subject == ship.ref
-    ]
     return "\n".join(
         [
             facts,
             section("Apps", [("Name", "Priority", "Ready", "Status"), *apps]),
-            section("Events", [("Reason", "Age", "Message"), *events]),
+            _events(moment, (each for each in moment.log if each.subject == ship.ref)),
         ]
     )
 
@@ -189,8 +209,10 @@ def _logs(request: Request) -> str:
     ]
     if pods and not rows:
         raise ValueError(f'{app.name} has had no pod "{pods[0]}"')
+    tail = request.options.tail
+    shown = rows[::-1][: _MOST_LINES if tail is None or tail < 0 else tail][::-1]
     note = "No container runs here. These are the simulated events of its pods."
-    return f"{note}\n{table(rows[-_MOST_LINES:]) if rows else 'It has had no pod yet.'}"
+    return f"{note}\n{table(shown) if rows else 'It has had no pod yet.'}"
 
 
 def _relay(request: Request) -> str:
@@ -214,6 +236,8 @@ def _relay(request: Request) -> str:
 def _move(request: Request) -> list[Action]:
     app, rest = _app_and_rest(request)
     to = request.options.to or (rest[-1] if rest else "")
+    if app.destination and app.destination.name == to:
+        raise ValueError(f"{app.name} is {'moving to' if app.incoming else 'on'} {to} already")
     target = {"to": _ship(request, to).name} if to else {}
     return [{"move": {"app": _written_as(app), **target}}]
 
@@ -222,12 +246,12 @@ def _evict(request: Request) -> list[Action]:
     return [{"evict": {"app": _written_as(_app_and_rest(request)[0])}}]
 
 
-def _restart(request: Request) -> list[Action]:
-    return [{"restart": {"workload": f"App/{_written_as(_app_and_rest(request)[0])}"}}]
+def _ref(request: Request) -> str:
+    return f"App/{_written_as(_app_and_rest(request)[0])}"
 
 
 def _scale(request: Request) -> list[Action]:
-    workload = f"App/{_written_as(_app_and_rest(request)[0])}"
+    workload = _ref(request)
     if request.options.replicas is None:
         raise ValueError("--replicas=N is required")
     return [{"scale": {"workload": workload, "replicas": request.options.replicas}}]
@@ -239,7 +263,8 @@ def _squeeze(request: Request) -> list[Action]:
 
 READERS: dict[str, Callable[[Request], str]] = {
     "get": _get,
-    "describe": _describe,
+    "describe": describe_any,
+    "top": _top,
     "logs": _logs,
     "diagnose": lambda request: diagnose(request.moment(), _app_and_rest(request)[0]),
     "exec": _relay,
@@ -248,7 +273,8 @@ READERS: dict[str, Callable[[Request], str]] = {
 WRITERS: dict[str, Callable[[Request], list[Action]]] = {
     "move": _move,
     "evict": _evict,
-    "restart": _restart,
+    "restart": lambda request: [{"restart": {"workload": _ref(request)}}],
+    "delete": lambda request: [{"delete": _ref(request)}],
     "scale": _scale,
     "squeeze": _squeeze,
 }

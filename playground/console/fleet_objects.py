@@ -32,8 +32,8 @@ def ships(moment: Moment) -> Iterator[Json]:
 
 
 def ready_on(ship: ShipState | None, app: AppState) -> int:
-    """As its control plane believes."""
-    return sum(pod.is_healthy for pod in ship.pods_of(app)) if ship else 0
+    """As its control plane believes, while the Ship answers."""
+    return sum(pod.is_healthy for pod in ship.pods_of(app)) if ship and ship.is_up else 0
 
 
 def status_of(app: AppState) -> str:

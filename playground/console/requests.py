@@ -16,7 +16,7 @@ Action = dict[str, Any]
 
 # Accepted, and without effect: a drain here always behaves as if its three were given.
 _HARMLESS_FLAGS = ("--ignore-daemonsets", "--force", "--delete-emptydir-data", "--overwrite")
-_TERMINAL_FLAGS = ("-i", "-t", "--stdin", "--tty")
+_TERMINAL_FLAGS = ("-i", "-t", "--stdin", "--tty", "--follow")
 
 
 class _Parser(ArgumentParser):
@@ -29,11 +29,13 @@ class _Parser(ArgumentParser):
             ("-l", "--selector"),
             ("-L", "--label-columns"),
             ("-f", "--filename"),
+            ("-c", "--container"),
         ):
             self.add_argument(*flags, default="")
         for flag in ("--sort-by", "--image", "--context", "--to"):
             self.add_argument(flag, default="")
-        self.add_argument("--replicas", type=int)
+        for flag in ("--replicas", "--tail"):
+            self.add_argument(flag, type=int)
         self.add_argument("-A", "--all-namespaces", action="store_true")
         for flag in ("--show-labels", "--all", *_HARMLESS_FLAGS, *_TERMINAL_FLAGS):
             self.add_argument(flag, action="store_true")
@@ -91,6 +93,8 @@ def parse(text: str, moment: Callable[[], Moment]) -> Request:
     if any(word in ("|", "&&", "||", ";", ">") for word in words):
         raise ValueError("this is not a shell: give one command, without pipes")
     program = words.pop(0) if words[:1] in (["kubectl"], ["k"], ["flctl"]) else ""
+    if "logs" in words:  # where -f is --follow, and takes no file
+        words = [word for word in words if word != "-f"]
     options = _Parser().parse_intermixed_args(words)
     names_namespace, options.namespace = bool(options.namespace), options.namespace or "default"
     verb, *rest = options.words or ["help"]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from scheduler_core.cluster.clock import Phase, Purpose, Timer
+from scheduler_core.cluster.clock import Phase, Purpose
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
@@ -35,7 +35,8 @@ class Operator:
         self._is_stale = False
         self._is_due = False
         self._to_check: dict[ShipState, None] = {}
-        self._squeezes: dict[ShipState, Timer] = {}
+        self._watched: set[ShipState] = set()
+        """Those that the squeeze policy is about to look at."""
         self._told: dict[ShipState, dict[AppState, int]] = {}
 
     def picker(self) -> Picker:
@@ -109,14 +110,23 @@ class Operator:
         return did
 
     def consider_squeeze(self, ship: ShipState) -> None:
-        policy = self.fleet.settings.squeeze
-        if policy.mode == "Automatic" and ship not in self._squeezes:
-            self._squeezes[ship] = self._clock.after(
-                policy.after, Phase.DESCHEDULER, self._apply_policy, ship, purpose=Purpose.WAIT
+        if self.fleet.settings.squeeze.mode == "Automatic" and ship not in self._watched:
+            self._watched.add(ship)
+            self._clock.after(0, Phase.DESCHEDULER, self._start_waiting, ship)
+
+    def _start_waiting(self, ship: ShipState) -> None:
+        """The policy's delay counts from the moment that the Ship is short of room."""
+        if ship.is_up and self.short_of_room(ship):
+            delay = self.fleet.settings.squeeze.after
+            self._clock.after(
+                delay, Phase.DESCHEDULER, self._apply_policy, ship, purpose=Purpose.WAIT
             )
+        else:
+            self._watched.remove(ship)
+            self._told.pop(ship, None)
 
     def _apply_policy(self, ship: ShipState) -> None:
-        del self._squeezes[ship]
+        self._watched.remove(ship)
         if ship.is_up and self.fleet.settings.squeeze.mode == "Automatic":
             squeeze = self._squeeze(self.picker())
             left_over = squeeze.short_of_room(ship)

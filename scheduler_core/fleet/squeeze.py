@@ -97,9 +97,9 @@ class Squeeze:
 
     def short_of_room(self, ship: ShipState) -> dict[AppState, int]:
         """The Apps whose missing pods will not all fit, each with how many are left over."""
-        if ship.pools_provide():
+        if not (shortfalls := ship.shortfalls()) or ship.pools_provide():
             return {}
-        room, shortfalls, left_over = _room_to_come(ship), ship.shortfalls(), {}
+        room, left_over = _room_to_come(ship), {}
         for app in _by_priority(shortfalls):
             if (excess := shortfalls[app] - room.fits(app.requests)) > 0:
                 left_over[app] = excess

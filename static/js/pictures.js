@@ -1,6 +1,6 @@
 // How a pod and a node look. Every state has a shape or a sign besides its colour.
 
-import { count, el } from "./dom.js";
+import { count, el, figure } from "./dom.js";
 
 const MOST_PODS = 120;
 const RESOURCES = ["cpu", "memory"];
@@ -51,7 +51,7 @@ export function podPicture(world, pod) {
 
 export function podPictures(world, pods, most = MOST_PODS) {
   const shown = [...pods].sort((a, b) => a.events[0].number - b.events[0].number).slice(0, most);
-  const more = pods.size > most && el("span.muted", {}, `+${(pods.size - most).toLocaleString("en")}`);
+  const more = pods.size > most && el("span.muted", {}, `+${figure(pods.size - most)}`);
   return [...shown.map((pod) => podPicture(world, pod)), ...(more ? [more] : [])];
 }
 

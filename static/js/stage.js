@@ -1,7 +1,7 @@
 // The picture: groups hold nodes, and nodes hold pods. Only changed nodes are drawn again.
 // In a fleet the groups are the Ships, until one of them is opened.
 
-import { clock, count, el, isCalm } from "./dom.js";
+import { clock, count, el, figure, isCalm } from "./dom.js";
 import { appChips, dnsTable, isDown, shipHeader } from "./fleet.js";
 import { nodeCard, nodeHealth, nodeTile, perHour, podPicture, podPictures } from "./pictures.js";
 
@@ -162,7 +162,7 @@ export class Stage {
     const active = (node) => [...node.pods].filter((pod) => ["Running", "ContainerCreating"].includes(pod.state.status));
     const pods = nodes.flatMap(active);
     const all = this.#ship ? [...this.#ship.apps].map((app) => app.workload) : [...this.#world.workloads.values()];
-    const workloads = all.length <= 3 ? all : [this.#focus()?.workload].filter(Boolean);
+    const workloads = all.length <= 3 ? all : [this.#focus()?.workload].filter((workload) => all.includes(workload));
     const tallies = workloads.map((workload) => `${workload.name}: ${pods.filter((pod) => pod.workload === workload).length}`);
     if (this.#isDense) tallies.unshift(`${count(nodes.length, "node")}, ${count(pods.length, "pod")}`);
     const verb = needsRecovery ? "Recover" : "Fail";
@@ -180,20 +180,20 @@ export class Stage {
   #drawPending() {
     const [world, ship] = [this.#world, this.#ship];
     const pods = ship ? new Set([...world.pending].filter((pod) => pod.ship === ship.name)) : world.pending;
-    this.#part("pending").replaceChildren(...appChips(world.waitingApps, null, this.#wanted), ...podPictures(world, pods, 40));
+    this.#part("pending").replaceChildren(...appChips(world.waitingApps, null, this.#wanted), ...podPictures(world, pods, this.#isDense ? 10 : 40));
   }
 
   #drawCaption() {
-    const { frame, workloads, cost } = this.#world;
+    const { frame, workloads, apps, cost } = this.#world;
     this.#part("caption-time").textContent = clock(frame.time);
     this.#part("headline").textContent = frame.headline;
     this.#part("caption-text").textContent = frame.text;
     let rows = [...workloads.values()].filter(({ desired }) => desired !== null);
     if (rows.length > 4) {
       const total = (field) => rows.reduce((sum, row) => sum + row[field], 0);
-      rows = [{ name: count(rows.length, "workload"), serving: total("serving"), desired: total("desired") }];
+      rows = [{ name: count(rows.length, apps.size === rows.length ? "App" : "workload"), serving: total("serving"), desired: total("desired") }];
     }
-    const figures = rows.map(({ name, serving, desired }) => el("span", {}, ` ${name} `, el("b", { class: serving < desired ? "short" : "" }, `${serving}/${desired}`)));
+    const figures = rows.map(({ name, serving, desired }) => el("span", {}, ` ${name} `, el("b", { class: serving < desired ? "short" : "" }, `${figure(serving)}/${figure(desired)}`)));
     this.#part("serving").replaceChildren(rows.length ? "Serving:" : "", ...figures);
     this.#part("cost").hidden = !cost.most;
     this.#part("cost").replaceChildren("Cost: ", el("b", {}, perHour(cost.now / 1e6)));
@@ -206,6 +206,7 @@ export class Stage {
     const hosts = new Set(pods.map((pod) => pod.state.node));
     for (const [node, picture] of this.#pictures) picture.classList.toggle("missed", wanted !== "" && !hit(node.name) && !hosts.has(node.name));
     const nodes = [...this.#pictures.keys()].filter((node) => hit(node.name)).length;
+    this.#part("search").placeholder = world.apps.size ? "Find an App, pod or node" : "Find a pod or node";
     this.#part("found").hidden = !wanted;
     this.#part("found").replaceChildren(el("span", {}, `${count(nodes, "node")} and ${count(pods.length, "pod")} match`), ...pods.slice(0, MOST_FOUND).map((pod) => podPicture(world, pod)));
 

@@ -1,9 +1,10 @@
 // The chart of serving pods and of cost, which is also the scrubber. Idle time is squeezed to its logarithm.
 
-import { $, clock } from "./dom.js";
+import { $, clock, count } from "./dom.js";
 import { perHour } from "./pictures.js";
 
 const MOST_ROWS = 4;
+const WANTED_HEIGHT = 0.75;
 const MARKED = { "not-ready": "NotReady", evicted: "evictions", preempted: "preemption", launched: "launch", leaving: "node leaves", "oom-killed": "OOM kill", pressure: "memory pressure" };
 const MARKED_REASONS = {
   SuccessfulRescale: "HPA",
@@ -97,12 +98,14 @@ export class Timeline {
       ink("sunken");
       pen.fillRect(margin, y, width - margin - 8, tall);
       ink(row === world.cost ? "warn" : row.colour === undefined ? "muted" : `colour-${row.colour}`);
+      pen.globalAlpha = row === world.cost ? 0.55 : 1;
       pen.beginPath();
-      row.series.forEach(([index, serving], at) => {
+      row.series.forEach(([index, value], at) => {
         const end = at + 1 < row.series.length ? x(row.series[at + 1][0]) : width - 8;
-        pen.rect(x(index), y + tall, end - x(index), (-tall * serving) / (row.most || 1));
+        pen.rect(x(index), y + tall, end - x(index), -tall * heightOf(value, row));
       });
       pen.fill();
+      pen.globalAlpha = 1;
     });
 
     // Steps claim their room first; the consequences are named where some is left.
@@ -113,7 +116,7 @@ export class Timeline {
       return markOf(frame) && !named.has(frame.mark) && named.add(frame.mark);
     });
     for (const frame of [...world.frames.filter((each) => each.step), ...consequences]) {
-      const label = frame.step ?? frame.mark;
+      const label = shortened(pen, frame.step ?? frame.mark, 14 * unit);
       const wide = pen.measureText(label).width + unit;
       const start = Math.min(x(frame.index), width - wide);
       const isFree = taken.every(([from, to]) => start + wide < from || start > to);
@@ -130,6 +133,13 @@ export class Timeline {
     pen.arc(x(world.index), top - unit / 3, unit / 2, 0, 2 * Math.PI);
     pen.fill();
   }
+}
+
+// The extra pods of a move get little height, lest the usual number look like half an outage.
+function heightOf(value, { most, mostDesired: wanted }) {
+  if (!wanted || wanted >= most * WANTED_HEIGHT) return value / (most || 1);
+  if (value <= wanted) return (WANTED_HEIGHT * value) / wanted;
+  return WANTED_HEIGHT + ((1 - WANTED_HEIGHT) * (value - wanted)) / (most - wanted);
 }
 
 // The extra pods of a rollout or a move are no height to fall from.
@@ -152,7 +162,7 @@ function summed(workloads) {
     most = Math.max(most, (total += change));
     return [index, total];
   });
-  return { name: `${workloads.length} others`, series, most };
+  return { name: count(workloads.length, "other"), series, most };
 }
 
 function shortened(pen, text, room) {

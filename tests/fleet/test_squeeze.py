@@ -40,6 +40,12 @@ def test_the_policy_does_what_the_step_does():
     assert by_policy.reachable("pay") == by_step.reachable("pay")
 
 
+def test_the_policy_waits_from_the_loss_of_room_however_early_that_is():
+    early = at(10, fail={"zone": "zone-a"})
+    run = sail(flagship(squeeze=AUTOMATIC), ship("tokyo"), *APPS, steps=[early])
+    assert run.times("Squeezed") == [40]
+
+
 def test_an_app_that_can_move_nowhere_is_evicted_and_returns_with_the_zone():
     steps = [FAIL, at(900, recover={"zone": "zone-a"})]
     run = sail(flagship(squeeze=AUTOMATIC), ship("tokyo"), *APPS, steps=steps)
