@@ -66,12 +66,12 @@ class Squeeze:
         while room.fits(app.requests) < pods and (victims := self._victims(app, pods, ship, room)):
             for victim in victims:
                 held = ship.pods_of(victim)
-                if not self._displace(victim, app):
+                if not self._displace(victim, app, ship):
                     self._immovable.add(victim)
                     break
                 room.release(held)
 
-    def _displace(self, victim: AppState, app: AppState) -> bool:
+    def _displace(self, victim: AppState, app: AppState, ship: ShipState) -> bool:
         cause = (
             f"{app.name} needs its room, and has priority {app.priority:,} "
             f"against {victim.priority:,}"
@@ -86,6 +86,7 @@ class Squeeze:
         elif self._may_evict:
             elsewhere = "No other Ship has room for it now"
             self._moves.evict(victim, f"{cause}. {elsewhere}", None if pick.chosen else pick)
+            ship.displaced.append(victim)
             self._on_evicted(victim)
         else:
             return False

@@ -94,6 +94,8 @@ class ShipState:
     """For the end of its building, or for giving it up."""
     apps: dict[AppState, list[Ref]] = field(default_factory=dict)
     """Each with the objects that it has here: none, while the Ship is being built."""
+    displaced: list[AppState] = field(default_factory=list)
+    """Evicted in a squeeze. They may come back once another App has moved or is deleted."""
 
     @property
     def ref(self) -> Ref:
@@ -243,6 +245,8 @@ class Fleet:
     def withdraw(self, app: AppState, ship: ShipState, cause: str) -> None:
         """Call it once the App no longer counts the Ship as its own."""
         refs = ship.apps.pop(app, [])
+        while ship.displaced and not app.was_evicted:
+            ship.displaced.pop().barred.pop(ship, None)
         if ship.plane and refs:
             if controller := ship.plane.workloads.get(app.workload):
                 controller.remove(ship.pods_of(app), cause)

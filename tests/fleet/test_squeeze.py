@@ -55,6 +55,12 @@ def test_an_app_that_can_move_nowhere_is_evicted_and_returns_with_the_zone():
     assert len(run.events("Squeezed")) == 1
 
 
+def test_an_evicted_app_returns_when_another_leaves_the_ship():
+    steps = [FAIL, SQUEEZE, at(300, delete="App/pay")]
+    run = sail(ship("tokyo"), *APPS, steps=steps)
+    assert run.reachable("ads")[-2:] == [(90, 0), (335, 3)]
+
+
 def test_with_evictions_off_it_stays():
     policy = flagship(squeeze=AUTOMATIC | {"evict": False})
     run = sail(policy, ship("tokyo"), *APPS, steps=[FAIL])

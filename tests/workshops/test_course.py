@@ -38,7 +38,9 @@ def test_it_opens_with_all_its_parts(lesson):
 
 def test_deleting_a_workload_is_no_answer(lesson):
     documents = split(lesson.solution)
-    workloads = [each for each in documents if re.search(r"(?m)^  template:", each.text)]
+    workloads = [
+        each for each in documents if re.search(r"(?m)^  template:|^kind: App$", each.text)
+    ]
     assert workloads
     for workload in workloads:
         rest = "\n---\n".join(each.text for each in documents if each is not workload)
