@@ -142,7 +142,7 @@ def _print_fleet(state: Json) -> None:
         ],
     )
     whole = sum(app["serving"] >= app["desired"] for app in apps)
-    _say(f"{whole:,} of {plural(len(apps), 'App')} have all their pods serving.")
+    _say(f"Apps with all their pods serving: {whole:,} of {len(apps):,}.")
 
 
 def print_run(state: Json) -> None:

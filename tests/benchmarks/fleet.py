@@ -11,7 +11,7 @@ import time
 from tests.servers import ROOT
 
 EXAMPLE = ROOT / "playground/editor/examples/large-fleet.yaml"
-OUTCOME = "15,000 of 15,000 Apps have all their pods serving."
+OUTCOME = "Apps with all their pods serving: 15,000 of 15,000."
 
 
 def main():

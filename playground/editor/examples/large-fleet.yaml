@@ -1,5 +1,5 @@
 # 15,000 Apps on 15 Ships
-# 150,000 pods on 1,500 nodes, declared in a few lines.
+# 150,000 pods, for `placement-playground run`. On the page, lower the counts: it would time out.
 apiVersion: placement.playground/v1
 kind: Ship
 metadata:
