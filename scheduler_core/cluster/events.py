@@ -89,7 +89,6 @@ class Reason(StrEnum):
     NOT_SQUEEZED = "NotSqueezed"
     SHIP_PICKED = "ShipPicked"
     NO_SHIP = "FailedPick"
-    APP_DEPLOYED = "AppDeployed"
     APP_UPDATED = "AppUpdated"
     MOVE_STARTED = "MoveStarted"
     DNS_SWITCHED = "DNSSwitched"

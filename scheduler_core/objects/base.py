@@ -14,6 +14,7 @@ Path = tuple[str | int, ...]
 Int = Annotated[int, Strict(), Field(ge=-(2**63), lt=2**63)]
 Count = Annotated[int, Strict(), Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Strict(), Field(ge=1, lt=2**31)]
+Seconds = Annotated[Count, Field(lt=2**31)]
 Flag = Annotated[bool, Strict()]
 
 

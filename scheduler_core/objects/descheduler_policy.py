@@ -5,7 +5,17 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PlainValidator, Strict, model_validator
 
 from scheduler_core.objects.affinity import WhenUnsatisfiable
-from scheduler_core.objects.base import Count, FieldError, Flag, Int, Model, Positive, model, words
+from scheduler_core.objects.base import (
+    Count,
+    FieldError,
+    Flag,
+    Int,
+    Model,
+    Positive,
+    Seconds,
+    model,
+    words,
+)
 from scheduler_core.objects.plugin_config import Configured
 from scheduler_core.objects.pods import Named
 from scheduler_core.objects.scheduler_config import PluginArgs
@@ -260,7 +270,7 @@ class DeschedulerPolicy(Model):
     max_no_of_pods_to_evict_per_node: Count | None = None
     max_no_of_pods_to_evict_per_namespace: Count | None = None
     max_no_of_pods_to_evict_total: Count | None = None
-    grace_period_seconds: Annotated[Count, Field(lt=2**31)] | None = None
+    grace_period_seconds: Seconds | None = None
 
 
 DEFAULT_POLICY = DeschedulerPolicy(

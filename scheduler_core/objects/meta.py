@@ -36,10 +36,11 @@ class OwnerReference(Model):
 
 @model
 class Metadata(Model):
-    passed_over = words("uid generation resourceVersion selfLink finalizers managedFields")
+    passed_over = words(
+        "generateName uid generation resourceVersion selfLink finalizers managedFields"
+    )
 
     name: str = ""
-    generate_name: str = ""
     namespace: Annotated[Name, BeforeValidator(lambda raw: raw or DEFAULT_NAMESPACE)] = (
         DEFAULT_NAMESPACE
     )

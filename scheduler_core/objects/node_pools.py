@@ -16,6 +16,7 @@ from scheduler_core.objects.base import (
     Model,
     Path,
     Positive,
+    Seconds,
     model,
     words,
 )
@@ -252,8 +253,8 @@ class ProvisionerSpec(Model):
     limits: ProvisionerLimits = ProvisionerLimits()
     weight: Weight = 0
     consolidation: Consolidation = Consolidation()
-    ttl_seconds_after_empty: Annotated[Count, Field(lt=2**31)] | None = None
-    ttl_seconds_until_expired: Annotated[Count, Field(lt=2**31)] | None = None
+    ttl_seconds_after_empty: Seconds | None = None
+    ttl_seconds_until_expired: Seconds | None = None
     kubelet_configuration: KubeletConfig | None = None
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from scheduler_core.objects.affinity import Affinity, TopologySpreadConstraint
-from scheduler_core.objects.base import Count, FieldError, Flag, Int, Model, model, words
+from scheduler_core.objects.base import Count, FieldError, Flag, Int, Model, Seconds, model, words
 from scheduler_core.objects.containers import Container, Resources
 from scheduler_core.objects.labels import NO_LABELS, Labels
 from scheduler_core.objects.meta import ApiObject, Condition, Metadata
@@ -53,7 +53,7 @@ class PodSpec(Model):
     scheduler_name: str = DEFAULT_SCHEDULER
     scheduling_gates: tuple[Named, ...] = ()
     restart_policy: str = "Always"
-    termination_grace_period_seconds: Annotated[Count, Field(lt=2**31)] = 30
+    termination_grace_period_seconds: Seconds = 30
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -156,7 +156,7 @@ class SchedulerProfile(Configured):
 
 @model
 class Extender(Model):
-    url_prefix: str = ""
+    """Only its presence is read, to say that it is not modelled."""
 
 
 @model

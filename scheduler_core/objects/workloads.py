@@ -4,17 +4,25 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 
-from scheduler_core.objects.base import Count, FieldError, Flag, Model, Path, Positive, model, words
+from scheduler_core.objects.base import (
+    Count,
+    FieldError,
+    Flag,
+    Model,
+    Path,
+    Positive,
+    Seconds,
+    model,
+    words,
+)
 from scheduler_core.objects.meta import ApiObject, Condition
 from scheduler_core.objects.pods import PodTemplate
 from scheduler_core.objects.policies import IntOrPercent, check_at_most_all, is_zero
 from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.objects.storage import ClaimTemplate
 from scheduler_core.objects.times import Schedule
-
-Seconds = Annotated[Count, Field(lt=2**31)]
 
 
 @model
