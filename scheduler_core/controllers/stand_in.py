@@ -7,11 +7,16 @@ from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.controllers.base import Controller, Stuck, holdup
 from scheduler_core.controllers.daemon_set import daemon_tolerations, pinned_to, target_of
+from scheduler_core.objects.labels import HOSTNAME
 from scheduler_core.objects.meta import ApiObject, Metadata, Ref
-from scheduler_core.objects.pods import PodTemplate
+from scheduler_core.objects.pods import PodSpec, PodTemplate
 
 _ONE_FOR_EACH_NODE = ("DaemonSet", "Node")
 _KEEPING_NAMES = ("StatefulSet", "Node")
+
+
+def _sort_of(node: NodeState) -> frozenset[tuple[str, str]]:
+    return frozenset(label for label in node.labels.items() if label[0] != HOSTNAME)
 
 
 class StandIn(Controller[ApiObject], Watcher):
@@ -20,6 +25,9 @@ class StandIn(Controller[ApiObject], Watcher):
         self.ref = ref
         self._kept: list[PodState] = []
         """A pod for each place that it keeps filled. One that is gone awaits its successor."""
+        self._daemons: dict[frozenset[tuple[str, str]], PodState] = {}
+        """A daemon's pod has lost its node affinity, so only nodes like its own surely suit."""
+        self._joined: list[NodeState] = []
         if ref.kind in _ONE_FOR_EACH_NODE:
             cluster.watchers.append(self)
 
@@ -31,40 +39,55 @@ class StandIn(Controller[ApiObject], Watcher):
         super().adopt(pod)
         if pod.is_active or (pod.is_terminating and self.ref.kind in _KEEPING_NAMES):
             self._kept.append(pod)
+        if self.ref.kind == "DaemonSet" and (
+            node := self.cluster.nodes.by_name.get(pod.node or "")
+        ):
+            self._daemons[_sort_of(node)] = pod
 
     def node_changed(self, node: NodeState, change: NodeChange) -> None:
+        if NodeChange.ADDED in change and _sort_of(node) in self._daemons:
+            self._joined.append(node)
         self.request_sync()
 
     def sync(self) -> None:
+        joined, self._joined = self._joined, []
+        served = set(map(target_of, self._kept)) if joined else set()
+        for node in joined:
+            model = self._daemons.get(_sort_of(node))
+            if model and node.name not in served and (pod := self._copy_on(node.name, model)):
+                self._kept.append(pod)
         self._kept = list(filter(None, map(self._successor, self._kept)))
         is_placed = self.ref.kind in _ONE_FOR_EACH_NODE
         self.desire(sum(not (is_placed and pod.gone) for pod in self._kept))
 
     def _successor(self, pod: PodState) -> PodState | None:
-        kind, spec, cluster = self.ref.kind, pod.shape.spec, self.cluster
+        kind = self.ref.kind
         node = target_of(pod) if kind in _ONE_FOR_EACH_NODE else None
-        slot = cluster.nodes.slots.get(node or "")
-        if node and slot is None:
+        if node and node not in self.cluster.nodes.slots:
             self.remove([pod] if pod.node is None else [], f"{node} no longer exists")
             return pod
         if pod.is_active or (kind in (*_KEEPING_NAMES, "DaemonSet") and not pod.gone):
             return pod
         if pod.phase == "Succeeded":
             return None
-        if node:
-            if kind == "Node":
-                spec = replace(spec, node_name=node)
-                suits = cluster.masks.tolerated(spec.tolerations, ("NoExecute",))
-            else:
-                spec = pinned_to(replace(spec, tolerations=daemon_tolerations(spec)), node)
-                suits = cluster.masks.tolerated(spec.tolerations) & cluster.masks.selected_by(spec)
-            if not suits[slot]:
-                return pod
+        return (self._copy_on(node, pod) if node else self._copy(pod, pod.shape.spec)) or pod
+
+    def _copy_on(self, node: str, pod: PodState) -> PodState | None:
+        spec, masks = pod.shape.spec, self.cluster.masks
+        if self.ref.kind == "Node":
+            spec = replace(spec, node_name=node)
+            suits = masks.tolerated(spec.tolerations, ("NoExecute",))
+        else:
+            spec = pinned_to(replace(spec, tolerations=daemon_tolerations(spec)), node)
+            suits = masks.tolerated(spec.tolerations) & masks.selected_by(spec)
+        return self._copy(pod, spec) if (suits & masks.named(node)).any() else None
+
+    def _copy(self, pod: PodState, spec: PodSpec) -> PodState | None:
         self.origin = pod.origin
         template = PodTemplate(
             metadata=Metadata(labels=pod.shape.labels, annotations=pod.annotations), spec=spec
         )
-        return self.create(template, pod.name if kind in _KEEPING_NAMES else None) or pod
+        return self.create(template, pod.name if self.ref.kind in _KEEPING_NAMES else None)
 
     def stuck(self) -> Stuck | None:
         pod = next((each for each in self.pods if each.is_terminating), None)

@@ -42,7 +42,7 @@ _DUMP_NEEDS = {
     "Node": "the nodes are made up",
     "Pod": "the nodes start empty",
     "Deployment": "replicas are counted from the pods",
-    "DaemonSet": "new nodes get no daemons",
+    "DaemonSet": "only like nodes get daemons",
     "PodDisruptionBudget": "nothing holds back a drain",
     "PersistentVolume": "no known volume ties a pod to a zone",
     "PriorityClass": "new pods have priority 0",

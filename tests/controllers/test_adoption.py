@@ -166,3 +166,11 @@ def test_a_terminating_pod_takes_what_is_left_of_its_grace_period():
         "deletionTimestamp": "2025-03-01T12:00:12Z",
     }
     assert play(pod("p", A, metadata=times)).times("Deleted") == [12]
+
+
+def test_an_unwritten_daemon_set_takes_new_nodes_that_are_like_its_own():
+    pods = [pod(f"agent-{n}", node, owner="DaemonSet/agent") for n, node in enumerate((A, B))]
+    steps = [at("1m", upgrade={"selector": {}}), at("1h", addNodes={"labels": {"pool": "other"}})]
+    outcome = play(*pods, steps=steps)
+    assert outcome.zones("agent") == {"a": 1, "b": 1}
+    assert not outcome.hosts("agent").keys() & {A, B}
