@@ -25,23 +25,18 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def new_visitor(browser):
-    """Each has a browser profile of its own. A script error or a foreign request fails the test."""
-    contexts, faults = [], []
-
-    def note_if_foreign(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
-            faults.append(f"a request to {request.url}")
+    """Each has a browser profile of its own. Any of their `faults` fails the test."""
+    visitors = []
 
     def make(width=1440, height=860, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", note_if_foreign)
-        return Visitor(page)
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        visitors.append(Visitor(context.new_page()))
+        return visitors[-1]
 
     yield make
-    for context in contexts:
-        context.close()
+    faults = [fault for each in visitors for fault in each.faults]
+    for each in visitors:
+        each.page.context.close()
     assert faults == []
 
 

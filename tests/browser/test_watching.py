@@ -123,7 +123,7 @@ def test_a_big_dump_is_slimmed_and_shown_densely_with_search_and_drill_down(visi
 def test_a_long_run_shows_progress_and_can_be_cancelled(visitor):
     visitor.paste(
         SOFT.replace("replicas: 6", "replicas: 90000")
-        .replace("PerZone: 2", "PerZone: 3000")
+        .replace("PerZone: 2", "PerZone: 1500")
         .replace("500m", "10m")
     )
     expect(visitor.page.locator("#working")).to_be_visible()

@@ -5,13 +5,33 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+# Chromium logs these itself: a refusal, which the page shows, and a server that a test has stopped.
+_NO_FAULT = re.compile(
+    r"Failed to load resource: the server responded with a status of (400|403|413|422|429)"
+    r"|(Failed to load resource|WebSocket connection to \S+ failed): .*"
+    r"(net::ERR_(CONNECTION_|EMPTY_RESPONSE|INTERNET_DISCONNECTED)|Connection closed before)"
+)
+
 
 class Visitor:
     def __init__(self, page):
         self.page = page
         self.headline = page.locator("#headline")
         self.caption = page.locator(".caption")
-        self.dialog = page.locator("dialog")
+        self.dialog = page.locator("dialog[open]")
+        self.faults = []
+        """Script errors, console errors, breaches of the Content-Security-Policy, foreign hosts."""
+        page.context.on("weberror", lambda thrown: self.faults.append(thrown.error.stack))
+        page.context.on("console", self._note_if_error)
+        page.context.on("request", self._note_if_foreign)
+
+    def _note_if_error(self, message):
+        if message.type == "error" and not _NO_FAULT.match(message.text):
+            self.faults.append(f"{message.text} ({message.location['url']})")
+
+    def _note_if_foreign(self, request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            self.faults.append(f"a request to {request.url}")
 
     def open(self, url):
         self.page.goto(url)
