@@ -11,7 +11,7 @@ from playground.scenarios.shapes import SourceSerializer, refusals, valid
 from playground.workshops import catalogue
 from playground.workshops.lessons import tasks
 from playground.workshops.rooms import store
-from playground.workshops.rooms.tasks import material
+from playground.workshops.rooms.tasks import material, to_be_scrubbed
 
 
 class LessonSerializer(SourceSerializer):
@@ -83,6 +83,16 @@ class PageCheck(APIView):
 class Preview(APIView):
     def post(self, request: Request) -> Response:
         return Response(pool.wait_for(tasks.preview, valid(SourceSerializer, request)["source"]))
+
+
+@extend_schema(exclude=True)
+class ScrubPreview(APIView):
+    def post(self, request: Request) -> Response:
+        """What a room would take out of these texts. Nothing is stored."""
+        fields = valid(NewRoomSerializer, request)
+        store.check_size(fields["source"])
+        lines = pool.wait_for(to_be_scrubbed, fields["source"], fields["lesson"])
+        return Response({"scrubbed": lines})
 
 
 @extend_schema(exclude=True)

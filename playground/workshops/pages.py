@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from playground.editor.gallery import starters, surprises
 from playground.editor.pages import page, text_page
 from playground.workshops import catalogue
 from playground.workshops.rooms import store
@@ -16,12 +15,7 @@ from playground.workshops.rooms import store
 
 @require_safe
 def gallery(request: HttpRequest) -> HttpResponse:
-    context = {
-        "lessons": catalogue.lesson_cards(),
-        "surprises": catalogue.example_cards(*surprises()),
-        "starters": catalogue.example_cards(*starters()),
-    }
-    return render(request, "workshops/gallery.html", context)
+    return render(request, "workshops/gallery.html", catalogue.cards())
 
 
 @require_safe

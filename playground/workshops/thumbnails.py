@@ -6,6 +6,7 @@ from typing import NamedTuple
 from playground.workshops.lessons.history import History, Scene
 from scheduler_core import load
 from scheduler_core.cluster.events import PodEvent, Reason, Status
+from scheduler_core.manifests.limits import size_of
 from scheduler_core.objects.fleet import SHIP_LABEL
 
 _COLOURS, _MOST_ZONES, _MOST_NODES, _MOST_PODS = 8, 4, 4, 12
@@ -40,9 +41,11 @@ def _scene(history: History, gives_nothing_away: bool) -> Scene:
     return scene
 
 
-def _thumbnail(source: str, gives_nothing_away: bool) -> Thumbnail:
-    history = History.of(load(source), most=_MOST_EVENTS)
-    if not history.is_whole:
+def thumbnail(source: str, *, gives_nothing_away: bool = False) -> Thumbnail:
+    """Of the end, or for a lesson, of a moment before what the learner is asked to predict."""
+    scenario = load(source)
+    is_small = size_of(scenario.entries, scenario.steps) <= _MOST_EVENTS
+    if not is_small or not (history := History.of(scenario, most=_MOST_EVENTS)).is_whole:
         return Thumbnail([[Box("crowd", [])]] * _MOST_ZONES, [], "Too many pods to draw.")
     scene = _scene(history, gives_nothing_away)
     workloads = [each.workload for each in history.events if isinstance(each, PodEvent)]
@@ -63,8 +66,3 @@ def _thumbnail(source: str, gives_nothing_away: bool) -> Thumbnail:
     words = f"Nodes: {len(scene.nodes)}. Pods: {len(scene.pods)}, of which {waiting} Pending."
     shown = [zones[name][:_MOST_NODES] for name in sorted(zones)[:_MOST_ZONES]]
     return Thumbnail(shown, pods[None][:_MOST_PODS], words)
-
-
-def thumbnails(sources: list[str], *, gives_nothing_away: bool = False) -> list[Thumbnail]:
-    """Of the end, or for a lesson, of a moment before what the learner is asked to predict."""
-    return [_thumbnail(source, gives_nothing_away) for source in sources]

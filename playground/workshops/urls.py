@@ -13,5 +13,6 @@ urlpatterns = [
     path("_/lesson/check/", api.PageCheck.as_view()),
     path("_/lesson/preview/", api.Preview.as_view()),
     path("_/rooms/", api.NewRoom.as_view()),
+    path("_/rooms/scrub-preview/", api.ScrubPreview.as_view()),
     path("_/rooms/<slug:code>/qr.svg", pages.qr_code),
 ]

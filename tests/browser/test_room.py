@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 from tests.servers import Server
 
 MARKUP = "<img src=x onerror=f()>"
+IMAGE = "          image: nginx:1.27\n"
+WITH_PASSWORD = f"{IMAGE}          env: [{{name: TOKEN, value: hunter2}}]\n"
 
 # The page's own socket code, used as a participant who opens the developer tools could.
 STEER = """async (code) => {
@@ -39,12 +41,23 @@ def test_a_class_with_a_presenter_and_two_participants(new_visitor, tmp_path):
     with (server := Server(tmp_path)):
         presenter = new_visitor().open(f"{server.url}/lessons/zone-failure/")
         screen = presenter.page
+        start = presenter.text
+        answer = start.replace("DoNotSchedule", "ScheduleAnyway").replace(IMAGE, WITH_PASSWORD)
+
+        # The trainer's own answer stays out of the room, unless it is wanted.
+        presenter.paste(answer)
+        expect(screen.locator("#build")).to_contain_text("soft")
         presenter.press("Room")
+        screen.get_by_label("without my edits").uncheck()
+        expect(presenter.dialog).to_contain_text("1 env value (TOKEN)")
+        screen.get_by_label("without my edits").check()
         presenter.press("Start a room")
         code = screen.locator(".poster .code").inner_text()
         screen.wait_for_function("() => document.querySelector('.poster img').naturalWidth > 0")
         presenter.press("Close")
         early = join(new_visitor(), f"{server.url}/r/?code={code.lower()}", MARKUP)
+        expect(screen.locator("#build")).to_contain_text("hard")
+        assert early.text == start
 
         # The playhead and the selection are followed, also by a late joiner.
         for _ in range(3):
@@ -54,12 +67,15 @@ def test_a_class_with_a_presenter_and_two_participants(new_visitor, tmp_path):
         expect_to_follow(presenter, early, late)
         expect(late.page.locator(".pod.selected")).to_have_count(1)
 
-        # The question.
+        # The question, which takes the run back to its start.
         presenter.press("Ask the room")
+        expect(late.page.locator("#position")).to_contain_text("step 1 of")
         early.page.get_by_text("three in each living zone").click()
         late.page.get_by_text("both replacements are Pending").click()
         expect(screen.locator(".choice .votes")).to_have_text(["1", "0", "1", "0"])
         expect(late.page.locator(".choice.right")).to_have_count(0)
+        presenter.press("Step forward")
+        expect(late.headline).to_be_in_viewport()
         presenter.press("Reveal")
         expect(early.page.locator(".choice.wrong")).to_contain_text("three in each living zone")
         expect(late.page.locator(".choice .votes")).to_have_text(["1", "0", "1", "0"])
@@ -67,17 +83,17 @@ def test_a_class_with_a_presenter_and_two_participants(new_visitor, tmp_path):
 
         # A participant cannot steer.
         assert late.page.evaluate(STEER, code) == "Only the presenter steers the room."
-        expect(early.page.locator("#position")).to_contain_text("step 4 of")
+        expect(early.page.locator("#position")).to_contain_text("step 2 of")
 
         # One steps out and hands in, while the other follows on.
-        start = presenter.text
-        answer = start.replace("DoNotSchedule", "ScheduleAnyway")
         early.paste(answer)
         expect(early.page.locator("#room-bar")).to_contain_text("your own copy")
         presenter.finish()
         expect_to_follow(presenter, late)
         assert early.text == answer
         early.press("Hand in")
+        expect(early.dialog).to_contain_text("1 env value (TOKEN)")
+        early.press("Scrub and hand in")
         expect(early.page.locator("#lesson .met")).to_have_count(4)
         presenter.tab("Room")
         expect(screen.locator(".board tbody th")).to_contain_text([MARKUP, "Late"])
@@ -85,7 +101,7 @@ def test_a_class_with_a_presenter_and_two_participants(new_visitor, tmp_path):
         presenter.expect_accessible()
         presenter.press(f"Open the attempt of {MARKUP}")
         expect(late.page.locator("#build")).to_contain_text("soft")
-        assert presenter.text == late.text == answer
+        assert presenter.text == late.text == answer.replace("hunter2", '"scrubbed-1"')
         presenter.press("Back to mine")
         expect(late.page.locator("#build")).to_contain_text("hard")
         early.press("Follow the presenter")

@@ -164,9 +164,11 @@ def test_a_presenter_reaches_nobody_in_another_room(room, new_room):
     assert room.presenter.ask("attempt", participant=member.seat["id"])["nickname"] == "Mine"
 
 
-def test_whatever_a_room_stores_is_scrubbed_and_the_sender_is_told(new_room):
+def test_whatever_a_room_stores_is_scrubbed_and_the_sender_is_told(new_room, server):
     told = ["1 env value (TOKEN)"]
-    room = new_room(source=with_password(SOFT), lesson=with_password(LESSON.file))
+    texts = {"source": with_password(SOFT), "lesson": with_password(LESSON.file)}
+    assert post(server, "/_/rooms/scrub-preview/", **texts) == {"scrubbed": told}
+    room = new_room(**texts)
     member = room.join("Guest")
     assert room.started["scrubbed"] == told
     assert member.ask("check", source=with_password(SOFT), handIn=True)["scrubbed"] == told

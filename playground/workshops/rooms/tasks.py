@@ -15,6 +15,12 @@ class Material(NamedTuple):
     scrubbed: list[str]
 
 
+def to_be_scrubbed(source: str, lesson: str) -> list[str]:
+    """Raises InputError."""
+    summaries = (scrubbed(text).summary for text in (lesson, source) if text)
+    return list(dict.fromkeys(line for summary in summaries for line in summary))
+
+
 def material(source: str, lesson: str, title: str) -> Material:
     """Raises InputError. With no source, that of the lesson is taken."""
     file, key, removed = "", "", []

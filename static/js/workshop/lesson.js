@@ -2,7 +2,7 @@
 
 import { $, el } from "../dom.js";
 import { showTab } from "../widgets.js";
-import { button, fault, fill, prose } from "./parts.js";
+import { bringStageUp, button, fault, fill, prose } from "./parts.js";
 import { recall, remember } from "./progress.js";
 import { drawQuestion } from "./question.js";
 import { post } from "./server.js";
@@ -163,6 +163,7 @@ export class Lesson {
         if (goal.replay.pod) this.page.dispatchEvent(new Event("selected"));
         showTab("why");
         target.scrollIntoView({ block: "nearest" });
+        bringStageUp();
       };
       const way = goal?.replay ? button("Show me", showMe, "link") : goal?.line && el("button.link", { "data-line": goal.line }, `Go to line ${goal.line}`);
       return el("li", { class: look }, el("span.mark", { role: "img", "aria-label": words }, mark), el("div", {}, title, goal?.message && el("p", {}, goal.message, " ", way)));

@@ -3,8 +3,9 @@
 import { el } from "../dom.js";
 import { loadDraft, saveDraft } from "../drafts.js";
 import { Member } from "./member.js";
-import { button, fault, openDialog, scrubbedWords } from "./parts.js";
+import { bringStageUp, button, fault, openDialog, scrubbedWords, scrubPreview } from "./parts.js";
 import { recall, remember } from "./progress.js";
+import { post } from "./server.js";
 
 export class Participant extends Member {
   #seat = null;
@@ -73,6 +74,7 @@ export class Participant extends Member {
 
   #follow() {
     const { step = 0, selected, groupBy } = this.current.view;
+    if (this.#followed === 0 && step > 0) bringStageUp();
     [this.#isFollowing, this.#followed] = [true, null];
     this.page.load(this.shown.source, { index: step, selected, groupBy });
     if (selected) this.page.dispatchEvent(new Event("selected"));
@@ -102,6 +104,22 @@ export class Participant extends Member {
     return report;
   }
 
+  // A text that may hold secrets is stored only once its owner has seen what goes.
+  async #offerToHandIn() {
+    try {
+      const { scrubbed } = await post("/_/rooms/scrub-preview/", { source: this.page.text() });
+      if (!scrubbed.length) return this.#handIn();
+      const agree = () => {
+        dialog.close();
+        this.#handIn();
+      };
+      const footer = el("footer", {}, button("Cancel", () => dialog.close()), button("Scrub and hand in", agree, "primary"));
+      const dialog = openDialog("asking", "Before this is stored", el("p", {}, "The presenter may show your text to everybody."), ...scrubPreview(scrubbed), footer);
+    } catch (refusal) {
+      this.say(refusal.message);
+    }
+  }
+
   #handIn() {
     if (this.panel.sheet) return this.panel.check((source) => this.check(source, true));
     return this.check(this.page.text(), true).catch((refusal) => this.say(refusal.message));
@@ -122,7 +140,7 @@ export class Participant extends Member {
   bar() {
     if (!this.#seat || !this.current) return ["apart", "You have not joined yet.", button("Choose a nickname", () => this.#askForNickname())];
     if (this.#isFollowing) return ["following", `Following the presenter, as ${this.#seat.nickname}.`, button("Try my own copy", () => this.#openOwnCopy())];
-    const handIn = button("Hand in", () => this.#handIn());
+    const handIn = button("Hand in", () => this.#offerToHandIn());
     handIn.title = "Stores your text in the room, with secrets scrubbed. The presenter may show it to everybody.";
     return ["apart", "You are on your own copy.", button("Follow the presenter", () => this.#follow()), handIn];
   }

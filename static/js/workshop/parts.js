@@ -1,6 +1,6 @@
 // Pieces that the lesson and the room both use.
 
-import { el } from "../dom.js";
+import { $, el } from "../dom.js";
 
 // The HTML is a lesson's Markdown, rendered by the server with raw HTML turned off.
 export const prose = (html) => Object.assign(el("div.prose"), { innerHTML: html });
@@ -23,5 +23,12 @@ export function openDialog(look, title, ...children) {
   dialog.showModal();
   return dialog;
 }
+
+// On a phone the lesson is above the stage, which may well be off the screen.
+export function bringStageUp() {
+  if ($("stage").getBoundingClientRect().top > innerHeight / 2) $("stage").scrollIntoView();
+}
+
+export const scrubPreview = (scrubbed) => [el("p", {}, "These are scrubbed first, which moves no pod:"), el("ul.bullets", {}, ...scrubbed.map((line) => el("li", {}, line)))];
 
 export const scrubbedWords = (scrubbed) => (scrubbed?.length ? `Scrubbed first: ${scrubbed.join("; ")}.` : "");

@@ -144,11 +144,19 @@ export class Presenter extends Member {
     return (await this.socket.ask("check", { source })).report;
   }
 
+  // The run goes back to its start, or the stage would give the answer away.
+  #askButton(words, look) {
+    const ask = () => {
+      this.page.visit(null, { index: 0, selected: null });
+      this.tryTo("ask");
+    };
+    return button(words, ask, look);
+  }
+
   poll() {
     const { stage, votes, answer } = this.current?.poll ?? {};
-    const ask = (words, look) => button(words, () => this.tryTo("ask"), look);
-    if (stage === "revealed") return { votes, answer, footer: [ask("Ask again", "link")] };
-    if (stage !== "asked") return { footer: [ask("Ask the room", "primary")] };
+    if (stage === "revealed") return { votes, answer, footer: [this.#askButton("Ask again", "link")] };
+    if (stage !== "asked") return { footer: [this.#askButton("Ask the room", "primary")] };
     const answered = Object.values(this.#board.votes).reduce((sum, each) => sum + each, 0);
     return { votes: this.#board.votes, footer: [button("Reveal", () => this.tryTo("reveal"), "primary"), el("span.muted", {}, `${answered} of ${this.#board.people.length} have answered`)] };
   }
@@ -157,6 +165,7 @@ export class Presenter extends Member {
     const here = `You are presenting to ${count(this.#board.people.filter((person) => person.isHere).length, "participant")}.`;
     if (this.#before) return ["apart", `${here} This is the attempt of ${this.#before.nickname}.`, button("Back to mine", () => this.#closeAttempt())];
     const { next, sheet } = this.panel;
-    return ["", here, button("Show the code", () => showPoster(this.code)), sheet && next && button("Next lesson", () => this.#teach(this.panel.next.id))];
+    const ask = sheet?.question && this.current?.poll.stage === "closed" && this.#askButton("Ask the room", "when-presenting");
+    return ["", here, button("Show the code", () => showPoster(this.code)), ask, sheet && next && button("Next lesson", () => this.#teach(this.panel.next.id))];
   }
 }
