@@ -44,6 +44,10 @@ class Autoscalers:
             controller.stop()
             self._of[controller.object.target].remove(controller)
 
+    def scaling(self, workload: Ref) -> HorizontalAutoscaler | None:
+        controllers = self._of.get(workload, ())
+        return next((each for each in controllers if isinstance(each, HorizontalAutoscaler)), None)
+
     def _stir(self, workload: Ref) -> None:
         for controller in self._of.get(workload, ()):
             controller.stir()

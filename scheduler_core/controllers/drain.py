@@ -27,7 +27,7 @@ class Drain(Watcher):
         self._refusals: dict[PodState, str] = {}
         self._abandoned: dict[PodState, str] = {}
         """The pods that kubectl was given an error for, and does not ask about again."""
-        self._began = self._progressed = cluster.clock.now
+        self._began = self.progressed = cluster.clock.now
         self._timer: Timer | None = None
         cluster.watchers.append(self)
         self._work_after(0)
@@ -54,7 +54,7 @@ class Drain(Watcher):
 
     def pod_left(self, pod: PodState) -> None:
         if self._remaining and pod.node == self._nodes[0]:
-            self._progressed = self.cluster.clock.now
+            self.progressed = self.cluster.clock.now
         if self._remaining and all(each.gone for each in self._remaining):
             self._work_after(0)
         elif pod in self._refusals or not pod.is_routine:
@@ -66,7 +66,7 @@ class Drain(Watcher):
             node = self._nodes[0]
             if self._remaining is None:
                 self._remaining = [pod for pod in cluster.pods_on[node] if not self._stays(pod)]
-                self._began = self._progressed = cluster.clock.now
+                self._began = self.progressed = cluster.clock.now
             with cluster.budgets.only_evictions():
                 self._evict_from(node, self._remaining)
             self._remaining = [
@@ -116,7 +116,7 @@ class Drain(Watcher):
         """One for each node that it cannot empty."""
         left = [pod for pod in self._remaining or () if not pod.gone]
         is_moving = any(pod.is_terminating and pod.timer for pod in left)
-        if is_moving or self._progressed > still_since:
+        if is_moving or self.progressed > still_since:
             left = []
         refusals, causes = self._abandoned | self._refusals, dict[str, str]()
         for pod in sorted((*self._abandoned, *left), key=lambda pod: pod not in refusals):

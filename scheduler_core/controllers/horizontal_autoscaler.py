@@ -36,6 +36,13 @@ class HorizontalStatus(NamedTuple):
     replicas: int
 
 
+class Hold(NamedTuple):
+    """A time at which the load was over the target, and no pod was added."""
+
+    time: float
+    reading: Reading
+
+
 class HorizontalAutoscaler:
     def __init__(
         self, written: HorizontalPodAutoscaler, workloads: Workloads, meter: UsageMeter
@@ -49,6 +56,8 @@ class HorizontalAutoscaler:
         self._changes: list[tuple[float, int]] = []
         self._looked_at = -math.inf
         self._held_by = ""
+        self.holds: dict[str, Hold] = {}
+        """The latest, by what held it: `maximum` or `doubt`."""
         self._timer: Timer | None = None
 
     def _current(self) -> int:
@@ -146,8 +155,10 @@ class HorizontalAutoscaler:
                 self._hold(current, "window", f"{facts}, but {wait}")
             self._look_again(Purpose.WAIT)
         elif reading.replicas > spec.max_replicas:
+            self.holds["maximum"] = Hold(now, reading)
             self._hold(current, "maximum", f"{facts}, but that is its maxReplicas")
         elif reading.doubt and reading.level > reading.aim.amount:
+            self.holds["doubt"] = Hold(now, reading)
             self._hold(current, "doubt", f"{reading}, but {reading.doubt}")
         else:
             self._held_by = ""

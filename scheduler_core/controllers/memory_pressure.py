@@ -13,6 +13,7 @@ from scheduler_core.objects.policies import SYSTEM_CRITICAL_PRIORITY
 from scheduler_core.objects.quantities import MEMORY, format_amount
 
 TRANSITION_PERIOD = 300  # eviction-pressure-transition-period
+LOW_ON_MEMORY = "The node was low on resource: memory"
 
 _CONDITION = "MemoryPressure"
 
@@ -59,12 +60,11 @@ class MemoryPressure:
             pod = ranked.pop(0)
             cause = f"{node.name} is out of memory; {_why(pod, ranked)}"
             used -= use_of(pod).memory
-            message = "The node was low on resource: memory"
             if pod.is_terminating:
-                cluster.remove_pod(pod, Reason.EVICTED, message, cause)
+                cluster.remove_pod(pod, Reason.EVICTED, LOW_ON_MEMORY, cause)
             else:
                 pod.stated = replace(pod.stated, reason="Evicted")
-                cluster.fail(pod, Reason.EVICTED, message, cause)
+                cluster.fail(pod, Reason.EVICTED, LOW_ON_MEMORY, cause)
 
     def _raise(self, node: NodeState, used: int) -> None:
         cluster = self._cluster

@@ -35,7 +35,7 @@ def shown(aim: Aim, amount: int) -> str:
     return f"{amount}%" if aim.is_percentage else format_amount(aim.resource, amount)
 
 
-def _lacks_request(pod: PodState, resource: str) -> bool:
+def lacks_request(pod: PodState, resource: str) -> bool:
     spec = pod.shape.spec
     if spec.resources and resource in spec.resources.requests:
         return False
@@ -57,7 +57,7 @@ def read(aim: Aim, pods: Sequence[PodState], current: int, behavior: Behavior) -
     uses: dict[PodState, int] = {}
     unready, missing = [], []
     for pod in filter(lambda each: each.is_active, pods):
-        if aim.is_percentage and _lacks_request(pod, resource):
+        if aim.is_percentage and lacks_request(pod, resource):
             return f"a container of {pod.name} has no {resource} request to take a percentage of"
         if pod.phase == "Pending" or (pod.usage and resource == CPU and not pod.is_healthy):
             unready.append(pod)

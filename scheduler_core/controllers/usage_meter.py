@@ -55,6 +55,8 @@ class UsageMeter(Watcher):
         self.demands: dict[Ref, Demand] = {}
         self.listeners: list[Callable[[Ref], None]] = []
         """Told of each workload whose pods or their usage have changed."""
+        self.peaks: dict[Ref, Use] = {}
+        """The most that a pod of each workload has used."""
         self.oom_kills = OomKills(cluster, kubelets, self._stir_pod)
         self._pressure = MemoryPressure(cluster)
         self._wanted_cpu: dict[PodState, int] = {}
@@ -164,6 +166,7 @@ class UsageMeter(Watcher):
                 continue
             self._wanted_cpu[pod] = cpu = min(cpu, limit_of(pod.shape.spec, CPU) or cpu)
             pod.usage = Use(cpu, memory)
+            self.peaks[subject] = Use(*map(max, pod.usage, self.peaks.get(subject, NOTHING)))
             self._hosts.add(pod.node or "")
             self._stale_nodes[pod.node or ""] = None
         for pod, memory in over.items():

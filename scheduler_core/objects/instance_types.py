@@ -30,7 +30,6 @@ from scheduler_core.objects.quantities import (
     parse_quantity,
 )
 
-CATALOGUE_DATE = "AWS us-east-1, July 2026"
 SPOT_SHARE = 0.4
 """Of the on-demand price. Real spot prices move by the hour, so this figure is our own."""
 
@@ -101,7 +100,7 @@ class InstanceType(Model):
 
 @cache
 def built_in_types() -> dict[str, InstanceType]:
-    """The figures are those that aws/karpenter-provider-aws publishes."""
+    """The figures are those that aws/karpenter-provider-aws publishes: us-east-1, July 2026."""
     text = files(__package__).joinpath("instance_types.csv").read_text(encoding="utf-8")
     return {row["name"]: _from_row(row) for row in csv.DictReader(text.splitlines())}
 

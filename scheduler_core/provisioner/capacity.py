@@ -6,10 +6,11 @@ from typing import NamedTuple
 from scheduler_core.cluster.clock import Phase, Purpose
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
-from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.pods import PodShape, PodState
 from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.controllers.daemon_set import target_of
 from scheduler_core.controllers.drain import Drain, stays_on_its_node
+from scheduler_core.objects.labels import ZONE
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.node_pools import Pool
 from scheduler_core.objects.quantities import CPU, MEMORY
@@ -17,6 +18,9 @@ from scheduler_core.objects.settings import Settings
 from scheduler_core.provisioner.cloud import SPOT_PAUSE, Cloud
 from scheduler_core.provisioner.karpenter import Karpenter
 from scheduler_core.provisioner.node_groups import NodeGroups
+from scheduler_core.provisioner.packing import Packing
+from scheduler_core.provisioner.sketch import Misfit
+from scheduler_core.provisioner.sources import Source
 from scheduler_core.provisioner.supplier import Supplier
 from scheduler_core.provisioner.termination import Dismissal, Termination, mark
 from scheduler_core.scheduler.explanation import Outlook
@@ -84,6 +88,10 @@ class Capacity:
         if self.karpenter:
             self.karpenter.delete(pool)
 
+    @property
+    def is_elastic(self) -> bool:
+        return bool(self._suppliers)
+
     def can_grow(self) -> bool:
         has_pools = self.karpenter is not None and bool(self.karpenter.pools.rules)
         return has_pools or (self.groups is not None and self.groups.has_headroom())
@@ -93,6 +101,15 @@ class Capacity:
         zones = set(self.karpenter.pools.zones() if self.karpenter else ())
         groups = self.groups.groups.values() if self.groups else ()
         return zones.union(*(group.zones for group in groups))
+
+    def zones_for(self, shape: PodShape) -> set[str]:
+        """Where a node that suits such a pod can be launched now."""
+        return {zone for each in self._suppliers for zone in each.survey().launchable(shape, ZONE)}
+
+    def misfits(self, pod: PodState) -> list[tuple[Source, Misfit]]:
+        """What keeps each pool and node group from launching a node for the pod."""
+        refusals = (Packing(each.survey()).pack([pod]).refusals for each in self._suppliers)
+        return [misfit for each in refusals if pod in each for misfit in each[pod].misfits]
 
     def cost(self) -> float | None:
         """Dollars an hour for the nodes that have a price; None if none has."""
@@ -117,6 +134,11 @@ class Capacity:
             return hopeful
         summary = ", and ".join(outlook.summary for _, outlook in answers)
         return Outlook(summary, tuple(line for _, each in answers for line in each.details))
+
+    def verdicts(self) -> Iterator[tuple[PodState, str]]:
+        """The latest word of the pools and node groups on each Pending pod."""
+        for pod in {pod: None for each in self._suppliers for pod in each.told if not pod.node}:
+            yield pod, ". ".join(each.told[pod] for each in self._suppliers if pod in each.told)
 
     def warnings(self) -> list[str]:
         if not self.karpenter:

@@ -10,7 +10,7 @@ from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.manifests import ceilings
-from scheduler_core.objects.instance_types import InstanceType
+from scheduler_core.objects.instance_types import InstanceType, built_in_types
 from scheduler_core.objects.labels import (
     ARCH,
     AWS_INSTANCE,
@@ -45,10 +45,10 @@ _SYNONYMS = {
 
 @lru_cache(maxsize=8)
 def _menu(
-    types: tuple[InstanceType, ...], zones: tuple[str, ...], region: str | None, auto_mode: bool
+    own_types: tuple[InstanceType, ...], zones: tuple[str, ...], region: str | None, auto_mode: bool
 ) -> Menu:
     """Spot comes before on-demand, and then the cheapest first."""
-    offerings = []
+    offerings, types = [], own_types or built_in_types().values()
     for capacity_type in ("spot", "on-demand"):
         for kind in sorted(types, key=lambda each: each.price_as(capacity_type)):
             room = in_scheduler_units(kind.room())
@@ -116,7 +116,7 @@ class Cloud:
         return usual if not self._zones_seen and zones <= set(usual) else tuple(sorted(zones))
 
     def menu(self, zones: tuple[str, ...], *, auto_mode: bool) -> Menu:
-        return _menu(tuple(self.settings.catalogue().values()), zones, self._region, auto_mode)
+        return _menu(self.settings.instance_types, zones, self._region, auto_mode)
 
     def in_stock(self, menu: Menu) -> int:
         stock = menu.everything

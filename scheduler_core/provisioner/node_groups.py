@@ -29,7 +29,7 @@ UNNEEDED_TIME = 600  # and scale-down-delay-after-add
 UTILIZATION_THRESHOLD = 0.5
 EXPENDABLE_BELOW = -10  # expendable-pods-priority-cutoff
 
-_SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 _SCALE_DOWN_DISABLED = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 
 
@@ -159,7 +159,7 @@ class NodeGroups(Supplier):
         )
 
     def _may_evict(self, pod: PodState) -> bool:
-        budgets, stated = self.cluster.budgets, pod.annotations.get(_SAFE_TO_EVICT, "").lower()
+        budgets, stated = self.cluster.budgets, pod.annotations.get(SAFE_TO_EVICT, "").lower()
         if stated == "false" or budgets.objection(pod):
             return False
         is_local = any(each.empty_dir or each.host_path for each in pod.shape.spec.volumes)

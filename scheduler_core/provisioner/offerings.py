@@ -7,6 +7,7 @@ integer. So each rule that a pod brings is one `&`, and the cheapest is the lowe
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
@@ -54,6 +55,8 @@ class Menu:
         return self.by_label.get(key, {}).get(value, 0)
 
     def meeting(self, requirement: Requirement) -> int:
+        if requirement.operator == "In":
+            return reduce(or_, (self.labelled(requirement.key, v) for v in requirement.values), 0)
         met, unlabelled = 0, self.everything
         for value, having in self.by_label.get(requirement.key, {}).items():
             unlabelled &= ~having

@@ -20,6 +20,7 @@ from scheduler_core.objects.quantities import CPU, MEMORY
 from scheduler_core.provisioner.needs import Needs, real_requests
 from scheduler_core.provisioner.objections import objection
 from scheduler_core.provisioner.sketch import Misfit, Sketch
+from scheduler_core.provisioner.sources import Source
 from scheduler_core.provisioner.survey import Survey
 from scheduler_core.provisioner.topology import Apart, Census, Near, Rule, Spread
 
@@ -30,6 +31,7 @@ class Refusal(NamedTuple):
     """Why a pod can go nowhere: a line for each source, or one for them all."""
 
     reasons: tuple[str, ...]
+    misfits: tuple[tuple[Source, Misfit], ...] = ()
 
 
 @dataclass(eq=False)
@@ -98,11 +100,9 @@ class Packing:
             ):
                 self._record(pod, place)
                 return None
-        reasons = [
-            f"{source.title}: {objection(source, attempts[-1], misfit)}"
-            for source, misfit in zip(self._survey.sources, misfits, strict=True)
-        ]
-        return Refusal((*reasons, *self._survey.faults))
+        found = tuple(zip(self._survey.sources, misfits, strict=True))
+        reasons = (f"{s.title}: {objection(s, attempts[-1], misfit)}" for s, misfit in found)
+        return Refusal((*reasons, *self._survey.faults), found)
 
     def _search(self, needs: Needs) -> _Search:
         if (search := self._searches.get(needs)) is None:
@@ -228,7 +228,13 @@ class Packing:
             counted = self._present if eligible is None else self._present & eligible
             numbers = set(existing.of_node[counted & existing.labelled].tolist())
             domains = {existing.values[each] for each in numbers}
-            domains |= survey.launchable(shape, constraint)
+            if survey.is_karpenter:
+                domains |= survey.launchable(
+                    shape,
+                    key,
+                    by_affinity=constraint.node_affinity_policy == "Honor",
+                    by_taints=constraint.node_taints_policy == "Honor",
+                )
         itself = self._cluster.tallies.in_scope(scope, shape)
         return Spread(self._census(tally, key, eligible), constraint, domains, counts_itself=itself)
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from cronsim import CronSim
 
+from scheduler_core.cluster.events import NodeView
 from scheduler_core.cluster.nodes import NodeState
 from scheduler_core.objects.labels import INSTANCE_TYPE, NODE_POOL, PROVISIONER_NAME, ZONE
 from scheduler_core.objects.meta import Ref
@@ -20,7 +21,7 @@ from scheduler_core.provisioner.sources import Source, daemons_of
 from scheduler_core.scheduler.wording import listed
 
 
-def pool_of(node: NodeState) -> Ref | None:
+def pool_of(node: NodeState | NodeView) -> Ref | None:
     if name := node.labels.get(NODE_POOL):
         return Ref("NodePool", "", name)
     return Ref("Provisioner", "", name) if (name := node.labels.get(PROVISIONER_NAME)) else None
@@ -98,7 +99,7 @@ class Pools:
             headroom = {name: most - used[name] for name, most in limits.items()}
             stock = self._cloud.in_stock(options.menu)
             source = Source(
-                ref.name, title, options, rules.taints, stock, headroom, written, daemons
+                ref.name, title, options, rules.taints, stock, headroom, written, daemons, pool=ref
             )
             source.shares = self._capacities(ref) if limits else {}
             sources.append(source)

@@ -10,6 +10,7 @@ from scheduler_core.cluster.admission import ForbiddenError, admit
 from scheduler_core.cluster.pods import PodShape
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.controllers.daemon_set import DaemonSetController, daemon_tolerations
+from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.selectors import Requirement
 from scheduler_core.objects.taints import Taint, untolerated
 from scheduler_core.provisioner.needs import alternatives, real_requests
@@ -63,6 +64,7 @@ class Source:
     """Its nodes by zone, if it keeps them level."""
     shares: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """What each of its nodes takes of the limits."""
+    pool: Ref | None = None
 
     def headroom_without(self, nodes: Iterable[str]) -> dict[str, int]:
         freed = [self.shares[name] for name in nodes if name in self.shares]

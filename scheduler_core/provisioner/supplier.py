@@ -55,7 +55,7 @@ class Supplier(Watcher):
         self.cloud, self.cluster, self.scheduler = cloud, cloud.cluster, scheduler
         self.drains = drains
         self.batch: Timer | None = None
-        self._told: dict[PodState, str] = {}
+        self.told: dict[PodState, str] = {}
         self._launches = Counter[PodState]()
         self.cluster.watchers.append(self)
         scheduler.on_failure.append(self.pod_rejected)
@@ -82,7 +82,7 @@ class Supplier(Watcher):
 
     def pod_rejected(self, pod: PodState) -> None:
         if not stays_on_its_node(pod):
-            self.open_batch(is_news=pod not in self._told, is_routine=pod.is_routine)
+            self.open_batch(is_news=pod not in self.told, is_routine=pod.is_routine)
 
     def open_batch(self, *, is_news: bool = False, is_routine: bool = False) -> None:
         clock, earlier = self.cluster.clock, self.batch
@@ -111,12 +111,12 @@ class Supplier(Watcher):
         self.reconsider()
 
     def pod_bound(self, pod: PodState) -> None:
-        self._told.pop(pod, None)
+        self.told.pop(pod, None)
         self._launches.pop(pod, None)
 
     def pod_left(self, pod: PodState) -> None:
         self.pod_bound(pod)
-        if self._told and not pod.is_routine:  # its room may have been counted on
+        if self.told and not pod.is_routine:  # its room may have been counted on
             self.open_batch()
 
     def _provision(self) -> None:
@@ -158,8 +158,8 @@ class Supplier(Watcher):
             details = self._reasons(pod, packing)
             reason, message = self.unserved, f"No {self.sources_word} can serve {pod.name}"
             message += f": {'; '.join(details[:3])}" if details else ""
-        if self._told.get(pod) != message:
-            self._told[pod] = message
+        if self.told.get(pod) != message:
+            self.told[pod] = message
             self.cluster.notice(reason, pod.ref, message, *details)
 
     def _reasons(self, pod: PodState, packing: Packing) -> tuple[str, ...]:

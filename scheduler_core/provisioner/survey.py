@@ -80,14 +80,15 @@ class Survey:
             mask = mask & masks.tolerated(shape.spec.tolerations)
         return None if mask.all() else mask
 
-    def launchable(self, shape: PodShape, constraint: TopologySpreadConstraint) -> set[str]:
-        """The domains that the constraint counts although they may have no node."""
-        honours_taints = constraint.node_taints_policy == "Honor"
-        ways = alternatives(shape.spec) if constraint.node_affinity_policy == "Honor" else [()]
+    def launchable(
+        self, shape: PodShape, key: str, *, by_affinity: bool = True, by_taints: bool = True
+    ) -> set[str]:
+        """The values of that label that a new node for the pod can have."""
+        ways = alternatives(shape.spec) if by_affinity else [()]
         domains: set[str] = set()
-        for source in self.sources if self.is_karpenter else ():
-            is_barred = honours_taints and untolerated(source.taints, shape.spec.tolerations)
+        for source in self.sources:
+            is_barred = by_taints and untolerated(source.taints, shape.spec.tolerations)
             if not is_barred and (stocked := source.options.among(source.in_stock)):
                 for left in filter(None, (narrowed_by(stocked, each) for each in ways)):
-                    domains.update(left.values(constraint.topology_key))
+                    domains.update(left.values(key))
         return domains

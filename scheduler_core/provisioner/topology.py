@@ -104,4 +104,6 @@ class Spread(Rule):
         word = domain_word(self.key)
         if self.key != HOSTNAME and (places := sorted(filter(self.admits, self._domains or ()))):
             return f"the pod's {word} spread allows only {listed(places)}"
+        if (least := self._constraint.min_domains) and len(self._domains or ()) < least:
+            return f"the pod's spread asks for {least} {word}s"
         return f"the pod's {word} spread allows no {word} that there is"

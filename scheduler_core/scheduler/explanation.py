@@ -57,6 +57,10 @@ class Outlook:
     summary: str
     details: tuple[str, ...] = ()
 
+    @property
+    def brief(self) -> str:
+        return f"{self.summary} ({'; '.join(self.details[:2])})" if self.details else self.summary
+
 
 @dataclass(frozen=True)
 class Explanation:

@@ -18,3 +18,7 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 def domain_word(topology_key: str) -> str:
     return "node" if topology_key == HOSTNAME else topology_key.rpartition("/")[2]
+
+
+def all_pods(count: int) -> str:
+    return "both of its pods" if count == 2 else f"all {count:,} of its pods"

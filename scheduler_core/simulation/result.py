@@ -22,6 +22,7 @@ class Result:
         run, scenario = self._run, self._scenario
         assert run.ending
         costs = [cost for plane in run.planes if (cost := plane.capacity.cost()) is not None]
+        outlooks = {pod: words for plane in run.planes for pod, words in plane.capacity.verdicts()}
         return {
             "time": run.time,
             "nodes": [
@@ -46,6 +47,7 @@ class Result:
                     "status": pod.status.value,
                     "ready": pod.serving,
                     "message": pod.message,
+                    **({"outlook": outlooks[pod]} if pod in outlooks else {}),
                 }
                 for plane in run.planes
                 for pod in plane.cluster.pods.values()

@@ -12,13 +12,14 @@ def as_yaml(text):
     return yaml.safe_dump_all(yaml.safe_load_all(text), sort_keys=False)
 
 
-def report_on(text, seeds=0, fixes=0, workloads=0, moment=None, only=None):
-    """With less effort than the default. `only` is the kind of finding to seek fixes for."""
+def report_on(text, seeds=0, fixes=0, workloads=0, moment=None, only=None, words=""):
+    """With less effort than the default. Fixes are sought for the kind `only`, with `words`."""
     question = jobs.Question(text, None, moment)
     plan = jobs.plan(question)
     effort = plan.effort._replace(seeds=seeds, findings=fixes, workloads=workloads)
     report = inquiry.complete(question, Report(plan._replace(effort=effort)))
-    stage = inquiry.fixing(question, report, [f for f in report.findings if f.symptom == only])
+    chosen = [f for f in report.findings if f.symptom == only and words in f.message]
+    stage = inquiry.fixing(question, report, chosen)
     for job in stage.jobs:
         stage.take(job())
     return report.to_dict()

@@ -109,4 +109,4 @@ def test_a_finding_points_at_the_line_of_its_cause():
     text = as_yaml(source(deployment("web", 3), budget(minAvailable=3)))
     [finding] = [each for each in report_on(text)["findings"] if each["kind"] == "stuck"]
     lines = text.splitlines()
-    assert finding["line"] - 1 == lines.index("spec:", lines.index("kind: PodDisruptionBudget"))
+    assert lines[finding["line"] - 1] == "  minAvailable: 3"

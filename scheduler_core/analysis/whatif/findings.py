@@ -27,10 +27,13 @@ class Symptom(StrEnum):
     """The gravest first."""
 
     OUTAGE = "outage"
+    RETIRED = "nodeRetired"
+    OUT_OF_MEMORY = "outOfMemory"
     STUCK = "stuck"
     PENDING = "pending"
     NOT_SERVING = "notServing"
     STRANDED = "stranded"
+    OVERLOADED = "overloaded"
     BUDGET_BROKEN = "budgetBroken"
     LOOP = "deschedulerLoop"
     SKEW = "skew"

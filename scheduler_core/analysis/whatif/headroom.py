@@ -37,13 +37,17 @@ def _short(study: Study) -> dict[Ref, PodSpec]:
 
 
 def zone_headroom(study: Study) -> ZoneHeadroom:
-    if len({each.target for each in study.trials if each.kind in ZONE_LOSSES}) < 2:
+    capacities = [plane.capacity for plane in study.run.planes]
+    zones = {each.target for each in study.trials if each.kind in ZONE_LOSSES}
+    is_elastic = any(each.can_grow() for each in capacities)
+    if len(zones.union(*(each.zones() for each in capacities))) < 2:
         return ZoneHeadroom(
             None, "With fewer than two zones, no number of nodes survives one's loss."
         )
     if not (short := _short(study)):
+        have = "have room, or get it on demand," if is_elastic else "have room"
         return ZoneHeadroom(
-            0, "The other zones have room for any one zone's pods: no more nodes are needed."
+            0, f"The other zones {have} for any one zone's pods: no more nodes are needed."
         )
     ladder = more_nodes(study, list(short.values()))
 
@@ -57,8 +61,10 @@ def zone_headroom(study: Study) -> ZoneHeadroom:
     hopeless = short_with(len(ladder)) if ladder else set(short)
     names = listed(sorted(each.name for each in hopeless))
     if hopeless >= short.keys():
-        message = f"More nodes do not help: a zone's loss still leaves pods of {names} Pending."
-        return ZoneHeadroom(None, message)
+        lead = (
+            "Nodes come on demand, yet" if is_elastic and not ladder else "More nodes do not help:"
+        )
+        return ZoneHeadroom(None, f"{lead} a zone's loss still leaves pods of {names} Pending.")
     low, high = 0, len(ladder)
     while high - low > 1:
         middle = (low + high) // 2
@@ -72,10 +78,13 @@ def spare_replicas(study: Study, workloads: Sequence[Ref]) -> dict[Ref, int]:
 
 
 def _spare(study: Study, workload: Ref) -> int:
-    """How many more pods are bound before the first that fits nowhere, or would preempt."""
+    """How many more pods are bound before one preempts, or fits on none of today's nodes."""
     if (subject := study.subjects.get(workload)) is None or subject.pending:
         return 0
     run, bound = study.fork(), 0
+    for plane in run.planes if subject.autoscaler else ():  # it would take the new pods back
+        if scaler := plane.autoscalers.scaling(workload):
+            plane.autoscalers.delete(scaler.object.ref)
     for more in _DOSES:
         scale = Scale(workload=workload, replicas=study.standing[workload].desired + more)
         run.add_step(Step(max(study.at, run.cluster.clock.now), scale))

@@ -78,6 +78,17 @@ def _copies(study: Study, model: Node, number: int, zone: str | None = None) -> 
     return [edits.append(copy(name)) for name in islice(unused, number)]
 
 
+def _resized(group: NodeGroup, origin: Origin | None, more: int) -> list[Edit]:
+    """A managed group's range moves along with its size."""
+    bounds = {"minSize": group.min_size, "maxSize": group.max_size}
+    return [group_edit(origin, (key,), n + more) for key, n in bounds.items() if n is not None]
+
+
+def _grown(group: NodeGroup, origin: Origin | None, number: int) -> list[Edit]:
+    edit = group_edit(origin, ("nodesPerZone",), group.nodes_per_zone + number)
+    return [edit, *_resized(group, origin, number * len(group.zones))]
+
+
 def more_nodes(study: Study, specs: Sequence[PodSpec]) -> Ladder:
     """Its nth dose adds n nodes to each zone, of each kind that those pods need."""
     groups: dict[str, tuple[NodeGroup, Origin | None]] = {}
@@ -95,10 +106,7 @@ def more_nodes(study: Study, specs: Sequence[PodSpec]) -> Ladder:
     is_zoned = bool(groups) or any(ZONE in node.metadata.labels for node in models.values())
 
     def dose(number: int) -> Remedy:
-        grown = [
-            group_edit(origin, ("nodesPerZone",), group.nodes_per_zone + number)
-            for group, origin in groups.values()
-        ]
+        grown = [each for found in groups.values() for each in _grown(*found, number)]
         copied = [each for node in models.values() for each in _copies(study, node, number)]
         title = f"Add {plural(number, 'node')}{' to each zone' if is_zoned else ''}"
         return Remedy(title, (*grown, *copied))
@@ -133,6 +141,7 @@ def more_zones(study: Study, spec: PodSpec, zone: str) -> Ladder:
         return ()
     if found := group_of(study, nodes[0].name):
         changes = [group_edit(found[1], ("zones",), [zone, *names])]
+        changes += _resized(*found, len(names) * found[0].nodes_per_zone)
     else:
         changes = [each for name in names for each in _copies(study, nodes[0], len(nodes), name)]
     return edits.once("Add nodes in two more zones", *changes)

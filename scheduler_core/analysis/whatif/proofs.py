@@ -153,15 +153,22 @@ class Prover:
     def _seeds(self) -> list[int]:
         """What luck could bring back is held against all of luck's seeds."""
         finding = self.finding
-        is_chancy = finding.is_by_luck or finding.symptom in (Symptom.OUTAGE, Symptom.SKEW)
+        is_chancy = finding.is_by_luck or finding.symptom is Symptom.SKEW or bool(self._crowdings())
         count = max(self.effort.seeds if is_chancy else 0, _SEEDS if self.effort.is_thorough else 2)
         return list(dict.fromkeys((finding.seed, *luck.seeds_from(self.study.seed, count))))
+
+    def _crowdings(self) -> set[Kind]:
+        """The kinds of failure in which an unlucky placement could bring an outage back."""
+        kinds = {each.kind for each in self.finding.trials}
+        likes = {Kind.ZONE_FAILS: ZONE_LOSSES, Kind.NODE_FAILS: OF_ONE_NODE}
+        is_outage = self.finding.symptom is Symptom.OUTAGE
+        return {kind for kind, like in likes.items() if is_outage and kinds & {*like, Kind.STEPS}}
 
     def _trials(self, study: Study, *, is_full: bool) -> list[Trial]:
         finding = self.finding
         likes = {each.likeness for each in finding.trials}
         if not is_full and finding.symptom is Symptom.OUTAGE:
-            return list(luck.crowded(study))
+            return [each for each in luck.crowded(study) if each.kind in self._crowdings()]
         subject = study.subjects.get(finding.workload) if finding.workload else None
         hosts = {pod.node for pod in subject.pods} if subject else set()
         rows = [each for each in study.trials if each.likeness in likes]

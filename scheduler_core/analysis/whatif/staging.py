@@ -6,7 +6,6 @@ from scheduler_core.analysis.whatif.study import Study
 from scheduler_core.analysis.whatif.trials import Kind, Trial
 from scheduler_core.manifests.editing import Draft, drop, get, put
 from scheduler_core.manifests.loader import load
-from scheduler_core.objects.times import parse_duration
 
 
 def staged(
@@ -28,8 +27,9 @@ def _text(study: Study, trial: Trial, at: float) -> str:
             if study.seed != scenario.settings.seed:
                 put(settings, ("spec", "seed"), study.seed)
             steps = [] if keeps_steps else get(settings, ("spec", "steps")) or []
+            past = {each.origin.path[-1] for each in study.past_steps if each.origin}
             for index in reversed(range(len(steps))):
-                if study.moment is None or parse_duration(steps[index]["at"]) > study.moment:
+                if index not in past:
                     drop(settings, ("spec", "steps", index), keep=1)
             if not keeps_steps:
                 drop(settings, ("spec", "until"), keep=1)

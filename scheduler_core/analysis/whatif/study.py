@@ -17,19 +17,20 @@ from scheduler_core.manifests.assumptions import applied
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.labels import ZONE
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.steps import Action, Apply, Deschedule, Entry, Expect, Step
-from scheduler_core.simulation.endings import Why
+from scheduler_core.objects.steps import Action, Apply, Deschedule, Entry, Expect, SetUsage, Step
+from scheduler_core.provisioner.termination import Termination
+from scheduler_core.simulation.endings import LONGEST_TAIL, Why
 from scheduler_core.simulation.run import Run
 
 _PAUSE = 10
 """At least so many seconds pass between rest and a trial."""
 _LONGEST_OPERATION_HOURS = 200
-_PROGRESS = {
-    Kind.NODE_DRAINED: Reason.EVICTED,
-    Kind.UPGRADE: Reason.EVICTED,
-    Kind.RESTART: Reason.SCALED_AWAY,
-}
 _NO_ACTION = Apply(entries=())
+
+
+def _is_usual_load(step: Step) -> bool:
+    """It describes the start, as no Kubernetes object can, and does not change it."""
+    return not step.at and isinstance(step.action, SetUsage)
 
 
 class Study:
@@ -37,7 +38,11 @@ class Study:
 
     def __init__(self, scenario: Scenario, seed: int, moment: float | None = None) -> None:
         self.scenario, self.seed, self.moment = scenario, seed, moment
-        steps = tuple(each for each in scenario.steps if moment is not None and each.at <= moment)
+        steps = self.past_steps = tuple(
+            each
+            for each in scenario.steps
+            if (_is_usual_load(each) if moment is None else each.at <= moment)
+        )
         self.written: dict[Ref, Entry] = {
             each.object.ref: each for each in (*scenario.entries, *applied(steps))
         }
@@ -46,7 +51,8 @@ class Study:
             replace(scenario, steps=steps, settings=endless), seed, moment
         )
         run.advance()
-        self.at = math.ceil((run.time + _PAUSE) / 30) * 30.0 if moment is None else moment
+        rest = max(run.time, run.cluster.clock.now)  # a timer may fire and leave no event
+        self.at = math.ceil((rest + _PAUSE) / 30) * 30.0 if moment is None else moment
         """When each trial's step is taken."""
         run.until, run.ending = self.at, None
         run.advance()
@@ -75,7 +81,11 @@ class Study:
         scenario = self.scenario
         if self.moment is not None:
             return ()
-        steps = tuple(each for each in scenario.steps if not isinstance(each.action, Expect))
+        steps = tuple(
+            each
+            for each in scenario.steps
+            if not (isinstance(each.action, Expect) or _is_usual_load(each))
+        )
         is_on_demand = scenario.policy_origin and scenario.settings.descheduler.mode == "Job"
         if is_on_demand and not steps:
             return (Step(self.at, Deschedule()),)
@@ -99,16 +109,21 @@ class Study:
             return Scene(self, trial, self.run, self.events, self.standing)
         run = self.fork(trial.action if trial.step else None)
         events = _played_out(run, trial)
-        cells = Gauge(self.gauge).follow(events, self.at)
+        gauge = Gauge(self.gauge)
+        cells = gauge.follow(events, self.at)
         if trial.kind is Kind.START:
             return Scene(self, trial, run, self.events + events, self.standing | cells)
         scene = Scene(self, trial, run, events, self._with_floors(cells))
+        for ref, cell in cells.items():  # an autoscaler may have added pods
+            cell.desired = max(cell.desired, gauge.desired.get(ref, 1))
         for ref in scene.stalls.keys() & self.standing.keys():
             cells.setdefault(ref, replace(self.standing[ref])).is_stuck = True
         return scene
 
     def _own_run(self, trial: Trial) -> "Scene":
-        run = replay.start(replace(self.scenario, steps=self.own_steps), self.seed)
+        run = replay.start(
+            replace(self.scenario, steps=self.past_steps + self.own_steps), self.seed
+        )
         run.advance()
         events, gauge, first = run.take_events(), Gauge(), self.own_steps[0].at
         gauge.follow(each for each in events if each.time < first)
@@ -124,6 +139,19 @@ class Study:
         return cells
 
 
+def _is_getting_on(run: Run, trial: Trial, latest: list[Event]) -> bool:
+    """Others may evict or scale without end, and must not pass for the operation's progress."""
+    if trial.kind is Kind.RESTART:
+        reasons = {each.reason for each in latest}
+        return Reason.SCALED_AWAY in reasons and Reason.ROLLOUT_COMPLETE not in reasons
+    drains = (each for plane in run.planes for each in plane.drains)
+    return trial.kind in DRAINS and any(
+        each.progressed > run.time - LONGEST_TAIL
+        for each in drains
+        if not isinstance(each, Termination)
+    )
+
+
 def _played_out(run: Run, trial: Trial) -> list[Event]:
     """A run is cut off an hour after its last step, but a slow operation is given its time."""
     events: list[Event] = []
@@ -131,8 +159,7 @@ def _played_out(run: Run, trial: Trial) -> list[Event]:
         run.advance()
         events += (latest := run.take_events())
         is_cut_off = run.ending and run.ending.why is Why.LIMIT
-        progress = _PROGRESS.get(trial.kind)
-        if not (is_cut_off and any(each.reason is progress for each in latest)):
+        if not (is_cut_off and _is_getting_on(run, trial, latest)):
             break
         run.add_step(Step(run.time, _NO_ACTION))
     return events

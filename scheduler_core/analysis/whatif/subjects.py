@@ -8,18 +8,20 @@ from functools import cached_property
 from scheduler_core.cluster.budgets import Budget
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster
+from scheduler_core.controllers.horizontal_autoscaler import HorizontalAutoscaler
 from scheduler_core.fleet.run import FleetRun
+from scheduler_core.objects.autoscalers import SCALABLE
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.fleet import App
 from scheduler_core.objects.labels import POD_TEMPLATE_HASH
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.pods import PodSpec
+from scheduler_core.objects.quantities import CPU
 from scheduler_core.objects.steps import Entry
 from scheduler_core.objects.workloads import Workload, template_of
 from scheduler_core.simulation.control_plane import ControlPlane
 from scheduler_core.simulation.run import Run
 
-_SCALABLE = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
 _NOT_SERVICES = ("Job", "CronJob", "Node")
 
 
@@ -36,6 +38,7 @@ class Subject:
     """None if it is only inferred from its pods. For an App's Deployment, the App."""
     pods: list[PodState] = field(default_factory=list)
     """Those that have not finished; never none."""
+    autoscaler_origin: Origin | None = None
 
     @property
     def name(self) -> str:
@@ -65,7 +68,18 @@ class Subject:
 
     @property
     def is_scalable(self) -> bool:
-        return self.origin is not None and self.ref.kind in _SCALABLE
+        return self.origin is not None and self.ref.kind in SCALABLE
+
+    @property
+    def autoscaler(self) -> HorizontalAutoscaler | None:
+        return self.plane.autoscalers.scaling(self.ref)
+
+    def peak_use(self, resource: str) -> int | None:
+        """Of one pod so far. None unless a step has set it."""
+        meter = self.plane.meter
+        if self.ref not in meter.peaks or not meter.demands[self.ref].states(resource):
+            return None
+        return meter.peaks[self.ref].cpu if resource == CPU else meter.peaks[self.ref].memory
 
     @cached_property
     def newest(self) -> PodState:
@@ -101,6 +115,11 @@ class Subject:
         standings = map(self.cluster.budgets.standing, self.budgets)
         return max((each.needed - max(each.healthy - own, 0) for each in standings), default=0)
 
+    def domains_of(self, key: str) -> int:
+        """How many values of the label the nodes that it selects have."""
+        selected = zip(self.cluster.nodes, self.cluster.masks.selected_by(self.spec), strict=True)
+        return len({node.labels.get(key) for node, suits in selected if suits} - {None})
+
     def spread_over(self, key: str) -> Counter[str]:
         """Its serving pods, by their nodes' label."""
         nodes = (self.cluster.nodes.by_name[pod.node or ""] for pod in self.serving)
@@ -123,6 +142,8 @@ def subjects_of(
                 if ref not in found:
                     entry = Entry(app.object, app.origin) if app else written.get(ref)
                     found[ref] = Subject(ref, plane, entry)
+                    if (scaler := found[ref].autoscaler) and scaler.object.ref in written:
+                        found[ref].autoscaler_origin = written[scaler.object.ref].origin
                 found[ref].pods.append(pod)
         subjects += found.values()
     return subjects

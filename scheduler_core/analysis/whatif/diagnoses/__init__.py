@@ -1,12 +1,15 @@
 """Reads findings from a scene. A new diagnosis needs a file here, and a line in DIAGNOSES."""
 
 from scheduler_core.analysis.whatif.diagnoses import (
+    autoscaling,
     descheduling,
     fleet,
     idle_rules,
+    memory,
     outages,
     pending,
     preemption,
+    retirements,
     skew,
     stalls,
     stranded,
@@ -14,7 +17,19 @@ from scheduler_core.analysis.whatif.diagnoses import (
 from scheduler_core.analysis.whatif.findings import Finding
 from scheduler_core.analysis.whatif.study import Scene
 
-DIAGNOSES = (outages, stalls, pending, stranded, preemption, descheduling, skew, idle_rules)
+DIAGNOSES = (
+    outages,
+    retirements,
+    memory,
+    stalls,
+    pending,
+    stranded,
+    autoscaling,
+    preemption,
+    descheduling,
+    skew,
+    idle_rules,
+)
 
 
 def diagnose(scene: Scene) -> list[Finding]:

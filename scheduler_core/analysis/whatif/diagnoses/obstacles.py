@@ -1,9 +1,11 @@
 """What keeps a pod Pending, and the edits that could get it past each filter."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from scheduler_core.analysis.whatif import edits, more_nodes
+from scheduler_core.analysis.whatif import edits, more_nodes, remedies, resizing
+from scheduler_core.analysis.whatif.diagnoses.supply import shortage
 from scheduler_core.analysis.whatif.findings import Ladder, Remedy
 from scheduler_core.analysis.whatif.remedies import SPREAD
 from scheduler_core.analysis.whatif.study import Study
@@ -15,7 +17,7 @@ from scheduler_core.objects.labels import HOSTNAME, ZONE
 from scheduler_core.objects.pods import DEFAULT_SCHEDULER
 from scheduler_core.objects.quantities import CPU, MEMORY, format_amount
 from scheduler_core.objects.taints import untolerated
-from scheduler_core.scheduler.explanation import Objection
+from scheduler_core.scheduler.explanation import Objection, Verdict
 from scheduler_core.scheduler.wording import domain_word
 
 _SET_BY_KUBERNETES = ("node.kubernetes.io/", "node-role.kubernetes.io/")
@@ -60,10 +62,41 @@ def obstacle(study: Study, subject: Subject) -> Obstacle:
         origins.append(subject.place(*rule) if rule else objection.origin)
         if spec and (suggest := _SUGGESTIONS.get(plugin)):
             ladders += suggest(_Case(study, subject, spec, objection, rule))
+    summary, origin = explanation.summary, next(iter(origins), None) or subject.place()
+    if plugins[:1] == ["NodeResourcesFit"] and (hoard := _hoard(study, subject, rejecting)):
+        summary, origin = f"{summary}. {hoard.summary}", hoard.origin
+        ladders = [*hoard.ladders, *ladders]
     if subject.ref.kind != "DaemonSet":
+        if outlook := explanation.outlook:
+            summary += f"; and {outlook.brief}"
+            lack = shortage(study, subject)
+            origin, ladders = lack.origin or origin, [*lack.ladders, *ladders]
         ladders.append(more_nodes.more_nodes(study, [pod.shape.spec]))
-    origin = next(iter(origins), None) or subject.place()
-    return Obstacle(next(iter(plugins), ""), explanation.summary, origin, ladders)
+    return Obstacle(next(iter(plugins), ""), summary, origin, ladders)
+
+
+def _hoard(study: Study, waiting: Subject, rejecting: dict[str, Verdict]) -> Obstacle | None:
+    """The workload that requests the most that it never uses, of what the pod lacks."""
+    reasons = {each.reason for each in rejecting["NodeResourcesFit"].objections}
+    idle: list[tuple[int, str, int, Subject]] = []
+    for ref in waiting.plane.meter.peaks.keys() & study.subjects.keys():
+        other = replace(study.subjects[ref], plane=waiting.plane)
+        for resource in (each for each in _ROUNDED_TO if f"Insufficient {each}" in reasons):
+            use, requested = other.peak_use(resource), other.newest.shape.requests.get(resource, 0)
+            if use is not None and 2 * use < requested:
+                idle.append(((requested - use) * len(other.pods), resource, use, other))
+    if not idle:
+        return None
+    _, resource, use, other = max(idle, key=lambda each: (each[:2], each[3].ref))
+    asked, used = (format_amount(resource, n) for n in (other.newest.shape.requests[resource], use))
+    summary = (
+        f"Requests decide, not usage: each pod of {other.name} requests {asked} of "
+        f"{resource}, and uses at most {used}"
+    )
+    amount = max(resizing.fitting_request(other, resource, use), _ROUNDED_TO[resource])
+    ladder = resizing.request(other, resource, amount, f"which uses {used}")
+    origin = other.place(*resizing.field_of(other, "requests", resource))
+    return Obstacle("NodeResourcesFit", summary, origin, [ladder])
 
 
 def _below(spec: Origin | None, rule: Origin | None) -> Path:
@@ -128,16 +161,7 @@ def _taints(case: _Case) -> Iterator[Ladder]:
         if taints and not any(each.key.startswith(_SET_BY_KUBERNETES) for each in taints)
     ]
     for taints in own[:_MOST_TAINTS]:
-        tolerations = (
-            {"key": each.key}
-            | ({"value": each.value} if each.value else {"operator": "Exists"})
-            | {"effect": each.effect}
-            for each in taints
-        )
-        yield edits.once(
-            f"Tolerate {' and '.join(map(str, taints))}",
-            *(edits.add(case.spec.below("tolerations"), each) for each in tolerations),
-        )
+        yield remedies.tolerating(case.subject, taints)
 
 
 def unpinning(subject: Subject, spec: Origin, key: str | None = None) -> Iterator[Ladder]:

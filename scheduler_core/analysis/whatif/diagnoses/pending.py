@@ -59,7 +59,7 @@ def _refused(scene: Scene) -> Iterator[Finding]:
 
 def _unready(subject: Subject) -> Finding | None:
     idle = [p for p in subject.pods if p.node and p.is_active and not p.serving and not p.timer]
-    if not idle or not is_service(subject.ref):
+    if not idle or idle[0].is_crashing or not is_service(subject.ref):
         return None
     message = (
         f"Before any failure, {plural(len(idle), 'pod')} of {subject.name} "

@@ -57,7 +57,10 @@ def _drain(scene: Scene, subject: Subject, pod: PodState) -> Finding:
         found = obstacle(scene.study, subject)
         message += f" Another of its pods stays Pending: {found.summary}."
         ladders = [*found.ladders, *ladders]
-    origin = origins[-1].below("spec") if origins else subject.place()
+    origin = subject.place()
+    if origins:
+        is_floor = covering[-1].object.spec.min_available is not None
+        origin = origins[-1].below("spec", "minAvailable" if is_floor else "maxUnavailable")
     return Finding(subject.ref, Symptom.STUCK, "drain", message, origin, ladders)
 
 
