@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from playground.workshops.lessons.history import History, Scene, belongs_to, has_labels
 from scheduler_core.cluster.events import PodEvent, Reason, Status
 from scheduler_core.objects.base import Count, Model, model
+from scheduler_core.objects.instance_types import Price
 from scheduler_core.objects.labels import HOSTNAME, NO_LABELS, ZONE, LabelKey, Labels
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.pods import PodSpec
@@ -17,6 +18,8 @@ from scheduler_core.objects.quantities import ResourceList, format_amount, in_sc
 from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.objects.steps import RefText
 from scheduler_core.objects.workloads import Workload, template_of
+from scheduler_core.provisioner.cloud import dollars
+from scheduler_core.scheduler import wording
 
 _DOMAINS = {ZONE: "zone", HOSTNAME: "node"}
 
@@ -194,6 +197,21 @@ class Nodes(Bounded):
             return None
         which = f" with {_with(self.labels)}" if self.labels else ""
         return Sighting(f"the cluster has {_counted(count, 'node')}{which}")
+
+
+@model
+class Cost(Check):
+    """Of the nodes that have a price, in dollars an hour."""
+
+    at_most: Price
+
+    def fault_in(self, scene: Scene) -> Sighting | None:
+        machines = [node.machine for node in scene.nodes.values() if node.machine]
+        total = round(sum(each.price or 0 for each in machines), 6)
+        if total <= self.at_most:
+            return None
+        kinds = wording.listed([each.instance_type for each in machines])
+        return Sighting(f"the nodes cost {dollars(total)}: {kinds}")
 
 
 @model

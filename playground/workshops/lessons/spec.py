@@ -50,6 +50,7 @@ class Goal(Model):
     beside: checks.Beside | None = None
     requests: checks.Requests | None = None
     nodes: checks.Nodes | None = None
+    cost: checks.Cost | None = None
     events: checks.Events | None = None
     kept_apart: checks.KeptApart | None = None
 
