@@ -1,14 +1,17 @@
 """What the workers do to the text. An edit comes back as a patch, which the page can undo."""
 
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from playground.editor.forms import FORMS
-from playground.editor.forms.base import Values
+from playground.editor.forms.base import ObjectForm, Values
+from playground.editor.forms.nodes import NodeGroupForm
 from playground.editor.suggestions import suggestions
 from playground.editor.target import Target
 from playground.runs.worker import scenario_of
 from scheduler_core.manifests.editing import Draft, Patch, patch_between
 from scheduler_core.manifests.problems import InputError, Problem
+from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.manifests.slimming import slim
 from scheduler_core.manifests.tidy import decode, tidy
 
@@ -23,10 +26,19 @@ class Opened(NamedTuple):
     kind: str
 
 
+def _unused(name: str, scenario: Scenario) -> str:
+    taken = {each.object.name for each in scenario.entries}
+    taken.update(group.name for group in scenario.settings.node_groups)
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(each for each in names if each not in taken)
+
+
 def open_form(source: str, name: str, target: Target) -> Opened:
-    offered = suggestions(scenario_of(source))
-    form = FORMS[name](Draft(source), target)
-    return Opened(form.values(), offered, form.is_new, str(form.object.get("kind", "")))
+    scenario, form = scenario_of(source), FORMS[name](Draft(source), target)
+    values = form.values()
+    if isinstance(form, ObjectForm | NodeGroupForm) and form.is_new and values.get("name"):
+        values["name"] = _unused(values["name"], scenario)
+    return Opened(values, suggestions(scenario), form.is_new, str(form.object.get("kind", "")))
 
 
 def _checked(source: str, draft: Draft) -> Patch:

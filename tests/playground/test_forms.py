@@ -231,6 +231,11 @@ def test_a_target_that_is_not_there_is_refused(client, target, intent):
     assert client.post("/_/form/taint/", request).status_code == 422
 
 
+def test_a_new_object_is_offered_a_name_that_is_free(edit):
+    source = edit(edit(EMPTY, "+node-pool"), "+node-pool")
+    assert last_document(source)["metadata"]["name"] == "default-2"
+
+
 def run_of(source):
     return sc.simulate(sc.load(source)).to_dict()
 

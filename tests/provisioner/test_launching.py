@@ -342,3 +342,8 @@ def test_nothing_grows_past_the_limits_on_a_run(monkeypatch):
     outcome = play(node_pool(), web, hpa(most=10**6), zones="", steps=[usage(0, cpu="1900m")])
     assert (len(outcome.nodes), len(outcome.pods()) <= 10) == (3, True)
     assert "as many nodes as it may" in refusals(outcome)[0]
+
+
+def test_a_result_tells_why_no_pool_serves_a_pending_pod():
+    [waiting] = play(node_pool(types="m5.large"), deployment(pod={"cpu": "3"}), zones="").pods()
+    assert waiting["outlook"].endswith("its largest node, m5.large, has 1930m")

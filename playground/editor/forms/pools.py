@@ -201,7 +201,7 @@ class PoolBudgetForm(Form):
 
 
 class InstanceTypeForm(Form):
-    title = "machine type"
+    title = "instance type"
     fields = (
         Field(
             "name",
