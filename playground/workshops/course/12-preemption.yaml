@@ -13,7 +13,7 @@ spec:
     This cluster is exactly full. `checkout` is `critical`, `search` is `important`, and `batch` has
     no class, but a budget that allows no disruption. At 1:00, `checkout` goes from 3 pods to 6.
   question:
-    text: Who makes way?
+    text: Whose pods does `checkout` preempt?
     choices:
       - "batch: it has the lowest priority"
       - "search: batch is shielded by its budget"
