@@ -270,8 +270,9 @@ def _usage_title(action: steps.SetUsage) -> str:
         return " and ".join(amount_of(*each) for each in in_scheduler_units(given).items())
 
     own, total = amounts(action.cpu, action.memory), amounts(action.total_cpu, action.total_memory)
-    parts = ", ".join(filter(None, (own and f"{own} a pod", total and f"{total} in all")))
-    return f"Let {action.workload.name} use {parts or 'more for retries'}"
+    retries = action.retry_factor and f"{action.retry_factor:g} times the CPU for retries"
+    parts = (own and f"{own} a pod", total and f"{total} in all", retries)
+    return f"Let {action.workload.name} use {', '.join(filter(None, parts))}"
 
 
 @_plays(steps.SetUsage, _usage_title)

@@ -287,7 +287,9 @@ def test_autoscalers_and_a_usage_step_are_added_and_act(edit):
     assert "RecommendationProvided" in {each["reason"] for each in result["events"]}
     source = edit(source, "scales 2–10 at 50% cpu", cpu=None, memory=70)
     assert "scales 2–10 at 70% memory" in [each.text for each in links(source)]
-    starved = run_of(edit(source, "Let web use 300m cpu in all", memory="2Gi"))
+    starved = run_of(
+        edit(source, "Let web use 300m cpu in all, 1.5 times the CPU for retries", memory="2Gi")
+    )
     assert "OOMKilled" in {each["reason"] for each in starved["events"]}
 
 

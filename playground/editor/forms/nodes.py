@@ -75,7 +75,7 @@ class NodeGroupForm(Form):
         Field(
             "instanceType",
             "Instance type",
-            "Such as m5.large. It gives the nodes their price and their room.",
+            "Such as m5.large. It gives the nodes their room, and their price as of July 2026.",
             ("instanceType",),
             suggests="instance types",
         ),
