@@ -5,11 +5,11 @@ from typing import Any
 
 from playground.editor.forms.base import Field, Form, ObjectForm, Values
 from playground.editor.forms.nodes import NodeGroupForm
+from playground.editor.forms.steps import AnyStepForm
 from scheduler_core.manifests.editing import drop, get, put
 from scheduler_core.manifests.old_versions import mapping
 from scheduler_core.manifests.problems import InputError
 from scheduler_core.objects.settings import API_VERSION
-from scheduler_core.objects.times import parse_duration
 
 
 def _first_group(*home: str) -> tuple[Field, ...]:
@@ -251,7 +251,7 @@ _ON_APP = ("move", "evict")
 _ON_SHIP = ("fail", "recover", "drain", "cordon", "uncordon", "squeeze")
 
 
-class FleetStepForm(Form):
+class FleetStepForm(AnyStepForm):
     title = "fleet step"
     fields = (
         Field(
@@ -292,28 +292,16 @@ class FleetStepForm(Form):
         defaults = {field.name: field.shown(field.default) for field in self.fields}
         if self.is_new:
             return defaults
-        step = mapping(get(self.object, self.target.path))
-        action = next((key for key in step if key != "at"), "")
+        step, action = self.written_step()
         return defaults | mapping(step.get(action)) | {"action": action, "at": str(step.get("at"))}
 
     def save(self, values: Values) -> None:
-        try:
-            at = parse_duration(values["at"])
-        except ValueError as error:
-            raise InputError.at(None, str(error)) from None
         action = values["action"]
         names = [field.name for field in self.fields if action in field.shown_for]
         detail = {name: values[name] for name in names if values[name]}
         if action != "squeeze" and names[0] not in detail:
             raise InputError.at(None, f"name the {names[0].capitalize()}")
-        if self.is_new:
-            self.draft.add_step(at, {action: detail})
-            return
-        with self.draft.editing(self.origin()) as root:
-            step = get(root, self.target.path)
-            put(step, ("at",), values["at"])
-            drop(step, (next(key for key in step if key != "at"),))
-            put(step, (action,), detail)
+        self.save_step(values, detail)
 
 
 FLEET_FORMS: dict[str, type[Form]] = {

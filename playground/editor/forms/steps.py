@@ -50,7 +50,32 @@ _USAGE = tuple(
 )
 
 
-class StepForm(Form):
+class AnyStepForm(Form):
+    """Its fields include `at` and `action`."""
+
+    def written_step(self) -> tuple[dict[str, Any], str]:
+        """With the name of its action."""
+        step = mapping(get(self.object, self.target.path))
+        return step, next((key for key in step if key != "at"), "")
+
+    def save_step(self, values: Values, detail: Any) -> None:
+        """With a `detail` of None, the action stays as it is written."""
+        try:
+            at = parse_duration(values["at"])
+        except ValueError as error:
+            raise InputError.at(None, str(error)) from None
+        if self.is_new:
+            self.draft.add_step(at, {values["action"]: detail})
+            return
+        with self.draft.editing(self.origin()) as root:
+            step = get(root, self.target.path)
+            put(step, ("at",), values["at"])
+            if detail is not None:
+                drop(step, (self.written_step()[1],))
+                put(step, (values["action"],), detail)
+
+
+class StepForm(AnyStepForm):
     title = "step"
     fields = (
         Field(
@@ -129,8 +154,7 @@ class StepForm(Form):
         defaults = {field.name: field.shown(field.default) for field in self.fields}
         if self.is_new:
             return defaults
-        step = mapping(get(self.object, self.target.path))
-        action = next((key for key in step if key != "at"), "")
+        step, action = self.written_step()
         detail = mapping(step.get(action))
         scope = next((each for each in _SCOPES if each in detail), "zone")
         labels = mapping(detail.get("labels")).items()
@@ -156,22 +180,12 @@ class StepForm(Form):
         return defaults | shown
 
     def save(self, values: Values) -> None:
-        try:
-            at = parse_duration(values["at"])
-        except ValueError as error:
-            raise InputError.at(None, str(error)) from None
-        before, action = self.values(), values["action"]
-        if self.is_new:
-            self.draft.add_step(at, {action: _detail(values)})
-            return
-        with self.draft.editing(self.origin()) as root:
-            step = get(root, self.target.path)
-            put(step, ("at",), values["at"])
-            if action != _AS_WRITTEN and (
-                action != before["action"] or _detail(values) != _detail(before)
-            ):
-                drop(step, (next(key for key in step if key != "at"),))
-                put(step, (action,), _detail(values))
+        before = self.values()
+        is_kept = not self.is_new and (
+            values["action"] == _AS_WRITTEN
+            or (values["action"] == before["action"] and _detail(values) == _detail(before))
+        )
+        self.save_step(values, None if is_kept else _detail(values))
 
 
 def _detail(values: Values) -> Any:
