@@ -10,6 +10,7 @@ from playground.editor.suggestions import suggestions
 from playground.editor.target import Target
 from playground.runs.worker import scenario_of
 from scheduler_core.manifests.editing import Draft, Patch, patch_between
+from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import InputError, Problem
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.manifests.slimming import slim
@@ -53,6 +54,7 @@ def _checked(source: str, draft: Draft) -> Patch:
     return patch_between(source, draft.text)
 
 
+@collection_paused()
 def save_form(source: str, name: str, target: Target, values: Values) -> Patch:
     draft = Draft(source)
     FORMS[name](draft, target).save(values)
@@ -65,6 +67,7 @@ def remove(source: str, name: str, target: Target) -> Patch:
     return _checked(source, draft)
 
 
+@collection_paused()
 def add_steps(source: str, at: float, actions: list[dict[str, Any]]) -> Patch:
     draft = Draft(source)
     for action in actions:

@@ -48,6 +48,7 @@ class Start(NamedTuple):
     first: Slice
 
 
+@collection_paused()
 def start(source: str) -> Start:
     scenario = scenario_of(source)
     story = story_of(start_run(scenario))

@@ -4,25 +4,44 @@ from typing import Any
 
 from scheduler_core.cluster.admission import ForbiddenError
 from scheduler_core.cluster.events import Reason
-from scheduler_core.cluster.pods import PodState
+from scheduler_core.cluster.pods import PodShape, PodState
 from scheduler_core.cluster.state import Cluster
 from scheduler_core.controllers.base import Controller
 from scheduler_core.controllers.volumes import with_ephemeral_claims
 from scheduler_core.objects.base import Origin
-from scheduler_core.objects.pods import Pod
+from scheduler_core.objects.pods import Pod, PodSpec
 from scheduler_core.objects.timing import Timing
+
+LastShapes = dict[Controller[Any], tuple[object, PodShape]]
+"""Within one batch of pods: for each owner, what its latest pod stated, and the shape of that."""
+
+
+def _shape(
+    cluster: Cluster, written: Pod, spec: PodSpec, owner: Controller[Any] | None, last: LastShapes
+) -> PodShape:
+    """Siblings mostly differ in their node alone, and comparing is faster than admitting."""
+    labels, is_new = written.metadata.labels, not spec.node_name and written.status.phase is None
+    if not owner:
+        return cluster.shape_of(written.namespace, labels, spec, is_new=is_new)
+    stated = labels, is_new, vars(spec) | {"node_name": ""}
+    if owner not in last or last[owner][0] != stated:
+        shape = cluster.shape_of(written.namespace, labels, spec, owner.selector, is_new=is_new)
+        last[owner] = stated, shape
+    return last[owner][1]
 
 
 def add_pod(
-    cluster: Cluster, written: Pod, origin: Origin | None, owner: Controller[Any] | None
+    cluster: Cluster,
+    written: Pod,
+    origin: Origin | None,
+    owner: Controller[Any] | None,
+    last: LastShapes,
 ) -> None:
     metadata, spec, status = written.metadata, written.spec, written.status
     if any(volume.ephemeral for volume in spec.volumes):
         spec = with_ephemeral_claims(cluster, written.ref, spec)
-    is_new = not spec.node_name and status.phase is None
     try:
-        selector = owner.selector if owner else None
-        shape = cluster.shape_of(written.namespace, metadata.labels, spec, selector, is_new=is_new)
+        shape = _shape(cluster, written, spec, owner, last)
     except ForbiddenError as error:
         cluster.notice(
             Reason.FAILED_CREATE, written.ref, f"The pod {written.name} is forbidden: {error}"

@@ -38,7 +38,7 @@ def outdated() -> InputError:
 
 
 def patch_between(before: str, after: str) -> Patch:
-    old, new = re.split(r"\r\n|\r|\n", before), after.split("\n")
+    old, new = before.replace("\r\n", "\n").replace("\r", "\n").split("\n"), after.split("\n")
     shorter = min(len(old), len(new))
     head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
     tail = next((n for n in range(shorter - head) if old[-1 - n] != new[-1 - n]), shorter - head)
@@ -169,10 +169,11 @@ class Draft:
 
     def append(self, new: dict[str, Any]) -> Origin:
         gap = "" if not self.text or self.text.endswith("\n") else "\n"
-        separator = "---\n" if split(self.text)[-1].text.strip() else ""
+        documents = split(self.text)
+        is_taken = bool(documents[-1].text.strip())
         root = CommentedMap((key, styled(value)) for key, value in new.items())
-        self.text += gap + separator + _dump(root)
-        return Origin(len(split(self.text)) - 1)
+        self.text += gap + "---\n" * is_taken + _dump(root)
+        return Origin(len(documents) - 1 + is_taken)
 
     def remove(self, origin: Origin) -> None:
         """Delete a whole document, or an item of a list in one."""

@@ -15,7 +15,7 @@ from scheduler_core.controllers.fencing import Fencing
 from scheduler_core.controllers.kubelet import Kubelets
 from scheduler_core.controllers.manager import Workloads
 from scheduler_core.controllers.node_lifecycle import NodeLifecycle, is_eviction_taint
-from scheduler_core.controllers.pasted_pods import add_pod
+from scheduler_core.controllers.pasted_pods import LastShapes, add_pod
 from scheduler_core.controllers.pod_garbage import PodGarbageCollector
 from scheduler_core.controllers.taint_eviction import TaintEviction
 from scheduler_core.controllers.usage_meter import UsageMeter
@@ -99,10 +99,11 @@ class ControlPlane:
 
     def _add_pods(self, pods: WrittenPods) -> None:
         adoption = Adoption(self.workloads, pods, takes_orphans=not self._as_given)
+        shapes: LastShapes = {}
         for pod, origin in sorted(pods, key=lambda each: not each[0].spec.node_name):
             owner = adoption.owners.get(pod.ref)
             if self._as_given or owner or pod.spec.node_name:
-                add_pod(self.cluster, pod, origin, owner)
+                add_pod(self.cluster, pod, origin, owner, shapes)
             else:
                 self._lone_pods[pod.ref] = pod, origin
         self.pods_written += len(pods)
@@ -112,7 +113,7 @@ class ControlPlane:
 
     def _add_lone_pod(self, ref: Ref) -> None:
         if found := self._lone_pods.pop(ref, None):
-            add_pod(self.cluster, *found, owner=None)
+            add_pod(self.cluster, *found, owner=None, last={})
 
     def _apply_node(self, written: Node) -> None:
         room = FrozenMap(DEFAULT_ALLOCATABLE | written.allocatable)

@@ -174,3 +174,12 @@ def test_an_unwritten_daemon_set_takes_new_nodes_that_are_like_its_own():
     outcome = play(*pods, steps=steps)
     assert outcome.zones("agent") == {"a": 1, "b": 1}
     assert not outcome.hosts("agent").keys() & {A, B}
+
+
+def test_siblings_in_a_dump_keep_their_own_requests():
+    siblings = [
+        pod(f"web-abc-{n}", where, owner="ReplicaSet/web-abc", labels=HASH, cpu=cpu)
+        for n, (where, cpu) in enumerate(((A, "4"), (B, "1"), (C, "4")))
+    ]
+    run = play(*siblings, pod("new", app="new", cpu="2"))
+    assert [each["node"] for each in run.pods("new")] == [B]
