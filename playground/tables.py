@@ -56,10 +56,14 @@ def _counted(names: Iterable[str]) -> str:
     return ", ".join(f"{name} {count}" for name, count in sorted(Counter(names).items()))
 
 
+def _workload_of(pod: Json) -> tuple[str, str]:
+    return pod["namespace"], pod["owner"] or f"Pod/{pod['name']}"
+
+
 def _pods_by_workload(state: Json) -> dict[tuple[str, str], list[Json]]:
     workloads: dict[tuple[str, str], list[Json]] = defaultdict(list)
     for pod in state["pods"]:
-        workloads[pod["namespace"], pod["owner"] or f"Pod/{pod['name']}"].append(pod)
+        workloads[_workload_of(pod)].append(pod)
     return workloads
 
 
@@ -145,6 +149,17 @@ def _print_fleet(state: Json) -> None:
     _say(f"Apps with all their pods serving: {whole:,} of {len(apps):,}.")
 
 
+def _print_pending(pods: list[Json]) -> None:
+    alike: dict[tuple[str, str, str], list[Json]] = defaultdict(list)
+    for pod in pods:
+        if pod["message"]:
+            alike[*_workload_of(pod), pod["message"]].append(pod)
+    for (_, workload, message), found in list(alike.items())[:_MOST_ROWS]:
+        _say(f"{workload}, {len(found)} Pending: {message}")
+        if outlook := found[0].get("outlook"):
+            _say(f"  {outlook}")
+
+
 def print_run(state: Json) -> None:
     workloads = _pods_by_workload(state)
     if "ships" in state:
@@ -155,14 +170,7 @@ def print_run(state: Json) -> None:
     else:
         _print_workloads(state, workloads)
         _print_nodes(state)
-    pending = Counter(
-        (workload, pod["message"])
-        for (_, workload), pods in workloads.items()
-        for pod in pods
-        if pod["message"]
-    )
-    for (workload, message), count in list(pending.items())[:_MOST_ROWS]:
-        _say(f"{workload}, {count} Pending: {message}")
+    _print_pending(state["pods"])
     if cost := state.get("costPerHour"):
         _say(f"The nodes cost ${cost:,.4f} an hour.")
     _say(f"After {format_duration(state['time'])}: {state['ending']['message']}.")

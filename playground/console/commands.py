@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from playground.console import flctl
+from playground.console.fleet_describing import describe_any
 from playground.console.listing import get, top
 from playground.console.moment import Moment
 from playground.console.requests import Action, Request, parse
@@ -119,7 +120,7 @@ def _listing(reader: Callable[[Moment, list[str], Namespace], str]) -> Callable[
     return lambda request: reader(request.moment(), request.words, request.options)
 
 
-_READERS = {"get": _listing(get), "describe": flctl.describe_any, "top": _listing(top)}
+_READERS = {"get": _listing(get), "describe": describe_any, "top": _listing(top)}
 
 
 def answer(text: str, moment: Callable[[], Moment]) -> Reply:

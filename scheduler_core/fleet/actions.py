@@ -5,14 +5,14 @@ from typing import Any, cast
 
 from scheduler_core.cluster.events import Reason
 from scheduler_core.fleet.api import FlagShipApi
-from scheduler_core.fleet.state import AppState, Fleet, ShipState
+from scheduler_core.fleet.state import AppState, Fleet, ShipState, by_priority
 from scheduler_core.manifests.fleet_checks import subject_of
 from scheduler_core.objects import steps
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.fleet import MAIN_SHIP, SHIP_LABEL
 from scheduler_core.objects.meta import Ref
-from scheduler_core.scheduler.wording import listed, plural
-from scheduler_core.simulation.actions import PLAYS, ExpectationError, NoEffectError
+from scheduler_core.scheduler.wording import listed
+from scheduler_core.simulation.actions import PLAYS, NoEffectError, judge_expectation, serving_on
 
 
 def perform(api: FlagShipApi, action: steps.Action) -> None:
@@ -101,21 +101,8 @@ def _expect(fleet: Fleet, action: steps.Expect) -> None:
     if app := fleet.apps.get(ref) or fleet.by_workload.get(ref):
         serving = app.home.serving(app) if app.home else 0
     else:
-        serving = sum(
-            pod.serving and ref in (pod.workload, pod.ref, pod.owner and pod.owner.ref)
-            for ship in fleet.afloat()
-            for pod in (ship.plane.cluster.pods.values() if ship.plane else ())
-        )
-    message = (
-        f"{ref.short} has {plural(serving, 'pod')} serving, "
-        f"and at least {action.ready} {'is' if action.ready == 1 else 'are'} expected"
-    )
-    is_met = serving >= action.ready
-    fleet.cluster.notice(
-        Reason.EXPECTATION_MET if is_met else Reason.EXPECTATION_FAILED, ref, message
-    )
-    if not is_met:
-        raise ExpectationError(message)
+        serving = sum(serving_on(ship.plane, ref) for ship in fleet.afloat() if ship.plane)
+    judge_expectation(fleet.flagship, action, serving)
 
 
 def _move(api: FlagShipApi, app: AppState, to: str | None) -> None:
@@ -157,11 +144,11 @@ def _drain(api: FlagShipApi, ship: ShipState) -> None:
     _on_whole_ship(api, ship, steps.Cordon(ship=ship.name))
     picker = api.operator.picker()
     staying = [app for app in ship.apps if app.destination is ship]
-    for app in sorted(staying, key=lambda app: -app.priority):
+    for app in by_priority(staying):
         if app.incoming:
             api.operator.moves.call_off(app, f"{ship.name} is drained")
         elif (pick := picker.pick(app)).chosen:
-            picker.promise(app, api.fleet.ships[pick.chosen])
+            picker.promise(app, pick)
             api.operator.moves.send(app, pick, f"{ship.name} is drained")
         else:
             message = f"{app.name} stays on {ship.name}: {pick.summary}"

@@ -13,7 +13,7 @@ from scheduler_core.fleet.picking import Picker
 from scheduler_core.fleet.room import is_usable
 from scheduler_core.fleet.shipyard import Shipyard
 from scheduler_core.fleet.squeeze import Squeeze
-from scheduler_core.fleet.state import AppState, Fleet, ShipState
+from scheduler_core.fleet.state import AppState, Fleet, ShipState, by_priority
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.times import format_duration
 from scheduler_core.scheduler.wording import listed
@@ -55,7 +55,7 @@ class Operator:
 
     def _round(self) -> None:
         if self._is_stale:
-            self._untried = sorted(self.waiting, key=lambda app: -app.priority)[::-1]
+            self._untried = by_priority(self.waiting)[::-1]
             self._is_stale = False
         picker, left = self.picker(), 1 if len(self.fleet.apps) <= FEW_APPS else _ROUND
         may_squeeze = self.fleet.settings.squeeze.mode == "Automatic"
@@ -75,7 +75,7 @@ class Operator:
         is_first = not (app.pick and app.pick.chosen) and not app.was_evicted and not app.home
         pick = picker.pick(app, app.object.spec.ship if is_first else None)
         if pick.chosen:
-            picker.promise(app, self.fleet.ships[pick.chosen])
+            picker.promise(app, pick)
             self.moves.send(app, pick, f"{app.home.name} is down" if app.home else "")
         elif not (may_squeeze and self._squeeze(picker).board(app, pick)):
             is_news, app.pick = not app.pick or app.pick.chosen, pick
@@ -105,7 +105,7 @@ class Operator:
         if waiting_too:
             stranded = [app for ship in self.fleet.afloat() if ship.is_down for app in ship.apps]
             self.waiting |= dict.fromkeys(stranded)
-            for app in sorted(self.waiting, key=lambda app: -app.priority):
+            for app in by_priority(self.waiting):
                 did |= self._place(app, picker, may_squeeze=True)
         return did
 

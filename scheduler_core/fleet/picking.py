@@ -41,8 +41,9 @@ class Picker:
             self._rooms.pop((ship, grown), None)
         self._verdicts.pop(ship, None)
 
-    def promise(self, app: AppState, ship: ShipState) -> None:
-        """Call it before the App is sent there."""
+    def promise(self, app: AppState, pick: Pick) -> None:
+        """Call it before the App is sent to the chosen Ship."""
+        ship = self._fleet.ships[pick.chosen or ""]
         if not ship.apps.get(app):
             for grown in (False, True):
                 if (room := self._rooms.get((ship, grown))) is not None:

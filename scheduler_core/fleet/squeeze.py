@@ -5,14 +5,14 @@ will not do for one, the Apps below it give way: the least important first, and 
 takes. An App that nothing gives way to moves, if another Ship has room.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.fleet_views import Pick
 from scheduler_core.fleet.moves import Moves
 from scheduler_core.fleet.picking import Picker, mismatch
 from scheduler_core.fleet.room import Room
-from scheduler_core.fleet.state import AppState, Fleet, ShipState
+from scheduler_core.fleet.state import AppState, Fleet, ShipState, by_priority
 from scheduler_core.scheduler.wording import listed, plural
 
 
@@ -23,10 +23,6 @@ def _room_to_come(ship: ShipState) -> Room:
         if app.destination is not ship:
             room.release(ship.pods_of(app))
     return room
-
-
-def _by_priority(apps: Iterable[AppState]) -> list[AppState]:
-    return sorted(apps, key=lambda app: -app.priority)
 
 
 class Squeeze:
@@ -49,7 +45,7 @@ class Squeeze:
             and each not in self._immovable
         ]
         trial, requests, chosen = room.copy(), app.requests, []
-        for each in reversed(_by_priority(lower)):
+        for each in reversed(by_priority(lower)):
             if trial.fits(requests) >= pods:
                 break
             trial.release(ship.pods_of(each))
@@ -93,7 +89,7 @@ class Squeeze:
         return True
 
     def _send(self, app: AppState, pick: Pick, cause: str) -> None:
-        self._picker.promise(app, self._fleet.ships[pick.chosen or ""])
+        self._picker.promise(app, pick)
         self._moves.send(app, pick, cause)
 
     def short_of_room(self, ship: ShipState) -> dict[AppState, int]:
@@ -101,7 +97,7 @@ class Squeeze:
         if not (shortfalls := ship.shortfalls()) or ship.pools_provide():
             return {}
         room, left_over = _room_to_come(ship), {}
-        for app in _by_priority(shortfalls):
+        for app in by_priority(shortfalls):
             if (excess := shortfalls[app] - room.fits(app.requests)) > 0:
                 left_over[app] = excess
             room.take(app.requests, shortfalls[app])
@@ -118,7 +114,7 @@ class Squeeze:
         if not quietly:
             self._fleet.tell_of_ship(ship, Reason.SQUEEZED, message)
         room, shortfalls, helped = _room_to_come(ship), ship.shortfalls(), []
-        for app in _by_priority(shortfalls):
+        for app in by_priority(shortfalls):
             if app.destination is not ship:
                 continue
             missing = shortfalls[app]

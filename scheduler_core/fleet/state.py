@@ -1,7 +1,7 @@
 """The Ships and Apps as they run, and the one place where an App's copies come and go."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from scheduler_core.cluster.clock import Timer
@@ -76,6 +76,11 @@ class AppState:
         if not self.home:
             return "Evicted" if self.was_evicted else "Waiting"
         return "Moving" if self.incoming else "Switched" if self.leaving else "Placed"
+
+
+def by_priority(apps: Iterable[AppState]) -> list[AppState]:
+    """The most important first, and equals in their order."""
+    return sorted(apps, key=lambda app: -app.priority)
 
 
 @dataclass(eq=False)

@@ -300,11 +300,18 @@ _plays(steps.Squeeze, lambda action: f"Squeeze {action.ship or 'the fleet'}")(_n
 
 @_plays(steps.Expect, lambda action: f"Expect {action.ready} of {action.workload.name} serving")
 def _expect(plane: ControlPlane, action: steps.Expect) -> None:
-    ref = action.workload
-    serving = sum(
+    judge_expectation(plane, action, serving_on(plane, action.workload))
+
+
+def serving_on(plane: ControlPlane, ref: Ref) -> int:
+    return sum(
         pod.serving and ref in (pod.workload, pod.ref, pod.owner and pod.owner.ref)
         for pod in plane.cluster.pods.values()
     )
+
+
+def judge_expectation(plane: ControlPlane, action: steps.Expect, serving: int) -> None:
+    ref = action.workload
     message = (
         f"{ref.short} has {plural(serving, 'pod')} serving, "
         f"and at least {action.ready} {'is' if action.ready == 1 else 'are'} expected"

@@ -1,7 +1,7 @@
 // How a fleet looks: a Ship's header with its Apps, and the DNS table.
 
 import { count, el } from "./dom.js";
-import { bars } from "./pictures.js";
+import { bars, verdictOn } from "./pictures.js";
 
 const MOST_APPS = 10;
 const MOST_RECORDS = 8;
@@ -16,7 +16,7 @@ function role({ state }, ship) {
   return state.phase === "Moving" ? ["home", `→ ${state.ships[1]}`] : ["home", ""];
 }
 
-export function appChip(app, ship) {
+function appChip(app, ship) {
   const { workload } = app;
   const [look, words] = role(app, ship);
   const serving = workload.servingOn.get(ship?.name) ?? 0;
@@ -32,8 +32,8 @@ export function appChip(app, ship) {
 
 // Among many Apps: those that are looked for, then those in trouble or on the move.
 function notable(apps, wanted, most, isUsual) {
-  const found = wanted ? apps.filter((app) => app.name.includes(wanted)) : apps;
   if (apps.length <= most) return apps;
+  const found = wanted ? apps.filter((app) => app.name.includes(wanted)) : apps;
   return [...found.filter((app) => !isUsual(app)), ...found.filter(isUsual)].slice(0, most);
 }
 
@@ -46,8 +46,7 @@ export function appChips(apps, ship, wanted) {
 
 export function shipHeader(world, ship, nodes, { canAct, isOpen, wanted }) {
   const { phase, address } = ship.state;
-  const verdict = Object.hasOwn(world.frame.shipVerdicts ?? {}, ship.name) ? world.frame.shipVerdicts[ship.name] : null;
-  const kind = !verdict ? "" : verdict.rejected ? "rejected" : verdict.chosen ? "chosen" : "scored";
+  const verdict = verdictOn(ship.name, world.frame.shipVerdicts);
   const verb = isDown(ship) ? "Recover" : "Fail";
   const isBuilt = phase !== "Building";
   return [
@@ -58,9 +57,9 @@ export function shipHeader(world, ship, nodes, { canAct, isOpen, wanted }) {
     canAct && el("button.quiet", { "data-menu": "ship", "aria-label": `Actions for ${ship.name}` }, "⋯"),
     el(
       "div.apps",
-      { "data-verdict": kind },
+      { "data-verdict": verdict.look },
       ...(ship.apps.size ? appChips(ship.apps, ship, wanted) : [el("span.muted", {}, "No Apps")]),
-      verdict && el("p.verdict", {}, verdict.rejected ? `✕ ${verdict.rejected}` : `${verdict.chosen ? "✓ " : ""}${verdict.words}`),
+      verdict.look && el("p.verdict", {}, verdict.text),
     ),
   ].filter(Boolean);
 }

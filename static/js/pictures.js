@@ -109,6 +109,14 @@ export function bars(world, nodes) {
   return el("div.bars", {}, bar("cpu", "cpu"), bar("memory", "mem"), key);
 }
 
+// What a decision made of a node or a Ship. Both parts are empty if it was not judged.
+export function verdictOn(name, verdicts = {}) {
+  if (!Object.hasOwn(verdicts, name)) return { look: "", text: "" };
+  const { rejected, chosen, score, words = `score ${score}` } = verdicts[name];
+  if (rejected) return { look: "rejected", text: `✕ ${rejected}` };
+  return chosen ? { look: "chosen", text: `✓ ${words}` } : { look: "scored", text: words };
+}
+
 export function machineWords({ type, isSpot, price }) {
   return [type, isSpot && "spot", price !== null && perHour(price)].filter(Boolean).join(" · ");
 }

@@ -3,7 +3,7 @@
 
 import { clock, count, el, figure, isCalm } from "./dom.js";
 import { appChips, dnsTable, isDown, shipHeader } from "./fleet.js";
-import { nodeCard, nodeHealth, nodeTile, perHour, podPicture, podPictures } from "./pictures.js";
+import { nodeCard, nodeHealth, nodeTile, perHour, podPicture, podPictures, verdictOn } from "./pictures.js";
 
 const ZONE = "topology.kubernetes.io/zone";
 const DENSE_NODES = 48;
@@ -222,7 +222,7 @@ export class Stage {
   }
 
   #mark() {
-    const { events, verdicts = {}, topic } = this.#world.frame;
+    const { events, verdicts, topic } = this.#world.frame;
     const involved = new Set(["opening", "started"].includes(topic) ? [] : events.map((event) => event.pod));
     for (const picture of this.#part("stage").querySelectorAll("button.pod")) {
       picture.classList.toggle("involved", involved.has(picture.pod));
@@ -232,9 +232,8 @@ export class Stage {
       chip.classList.toggle("selected", this.#world.apps.get(chip.dataset.app) === this.selected);
     }
     for (const [node, picture] of this.#isDense ? [] : this.#pictures) {
-      const verdict = Object.hasOwn(verdicts, node.name) ? verdicts[node.name] : null;
-      picture.dataset.verdict = !verdict ? "" : verdict.rejected ? "rejected" : verdict.chosen ? "chosen" : "scored";
-      picture.lastElementChild.textContent = !verdict ? "" : verdict.rejected ? `✕ ${verdict.rejected}` : `${verdict.chosen ? "✓ " : ""}score ${verdict.score}`;
+      const { look, text } = verdictOn(node.name, verdicts);
+      [picture.dataset.verdict, picture.lastElementChild.textContent] = [look, text];
     }
   }
 

@@ -57,6 +57,14 @@ def test_bad_input_names_its_file_and_line_and_exits_2(cli):
     assert result.stderr.startswith("b:6: error: Deployment web: spec.replicas must be")
 
 
+def test_run_says_why_no_pool_serves_a_pending_pod(cli):
+    pool = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: gpu}\n"
+    pool += "spec: {template: {spec: {taints: [{key: gpu, effect: NoSchedule}]}}}\n"
+    words = _words(cli("run", "a", "b", a=pool, b=TOO_BIG))
+    assert "Pod/big, 1 Pending: " in words
+    assert "NodePool gpu: the pod does not tolerate its taint" in words
+
+
 def test_a_missing_file_exits_2(cli):
     assert cli("run", "nowhere").exit_code == 2
 
