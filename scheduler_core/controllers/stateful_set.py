@@ -75,9 +75,11 @@ class StatefulSetController(Controller[StatefulSet]):
             "apps.kubernetes.io/pod-index": str(ordinal),
             "controller-revision-hash": f"{self.ref.name}-{template.digest[-10:]}",
         }
-        volumes = {each.name: each for each in (*template.spec.volumes, *self._claim_volumes(name))}
         metadata = replace(template.metadata, labels=FrozenMap(template.metadata.labels | identity))
-        spec = replace(template.spec, volumes=tuple(volumes.values()))
+        spec = template.spec
+        if claimed := self._claim_volumes(name):
+            volumes = {each.name: each for each in (*spec.volumes, *claimed)}
+            spec = replace(spec, volumes=tuple(volumes.values()))
         if pod := self.create(replace(template, metadata=metadata, spec=spec), name):
             self._ordinals[pod] = ordinal
         return pod

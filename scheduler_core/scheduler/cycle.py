@@ -14,6 +14,7 @@ from scheduler_core.objects.scheduler_config import KubeSchedulerConfiguration, 
 from scheduler_core.scheduler.plan import Plan, Rejection, count_reasons, unavailable
 from scheduler_core.scheduler.preemption import Preemption, preempt, worth_trying
 from scheduler_core.scheduler.profiles import Profile
+from scheduler_core.scheduler.ranking import SharedRoomScores
 from scheduler_core.scheduler.roster import Roster
 
 _PLANS_KEPT = 1024
@@ -45,6 +46,7 @@ class Cycle(Watcher):
         self.nominations: dict[PodState, str] = {}
         self._nominated_on: dict[str, dict[PodState, None]] = defaultdict(dict)
         self._plans: dict[PodShape, tuple[tuple[int, ...], Plan]] = {}
+        self._room = SharedRoomScores(cluster.nodes)
         self._rosters: dict[tuple[int, bool], Roster] = {}
         self._allowances: dict[Budget, int] = {}
         self._last_failure: tuple[Attempt, int] | None = None
@@ -52,7 +54,8 @@ class Cycle(Watcher):
 
     def __getstate__(self) -> dict[str, object]:
         """A snapshot leaves out what can be worked out again."""
-        return self.__dict__ | {"_plans": {}, "_rosters": {}, "_last_failure": None}
+        room = SharedRoomScores(self.cluster.nodes)
+        return self.__dict__ | {"_plans": {}, "_room": room, "_rosters": {}, "_last_failure": None}
 
     def pod_bound(self, pod: PodState) -> None:
         if pod.node and self._rosters:
@@ -115,7 +118,7 @@ class Cycle(Watcher):
             if len(self._plans) >= _PLANS_KEPT:
                 self._plans.clear()
             profile = self.profiles[shape.spec.scheduler_name]
-            kept = self._plans[shape] = made_for, Plan(cluster, profile, shape)
+            kept = self._plans[shape] = made_for, Plan(cluster, profile, shape, self._room)
         return kept[1]
 
     def outranks_any(self, shape: PodShape) -> bool:

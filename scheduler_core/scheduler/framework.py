@@ -177,6 +177,8 @@ class Plugin:
     """Of its score in the default profile; 0 if it gives none."""
     prefers: ClassVar[str] = ""
     """Completes "the node won because ..."."""
+    scores_room: ClassVar[bool] = False
+    """Its scorer is a LocalScorer, and goes by nothing of the pod but its requests."""
     reports_all: ClassVar[bool] = False
     """It gives every reason for a node, not only the first."""
 

@@ -16,7 +16,7 @@ from scheduler_core.scheduler.framework import (
     UnschedulableError,
 )
 from scheduler_core.scheduler.profiles import Profile
-from scheduler_core.scheduler.ranking import Ranking
+from scheduler_core.scheduler.ranking import Ranking, SharedRoomScores
 
 
 class Rejection(NamedTuple):
@@ -34,7 +34,9 @@ class Refusal(NamedTuple):
 
 
 class Plan:
-    def __init__(self, cluster: Cluster, profile: Profile, shape: PodShape) -> None:
+    def __init__(
+        self, cluster: Cluster, profile: Profile, shape: PodShape, room: SharedRoomScores
+    ) -> None:
         self.profile = profile
         self.checks: list[Check] = []
         self.refusal: Refusal | None = None
@@ -50,12 +52,12 @@ class Plan:
         for check in self.checks:
             if check.fixed:
                 self._barred |= check.failing()
-        self._nodes, self._shape = cluster.nodes, shape
+        self._room, self._shape = room, shape
 
     @cached_property
     def ranking(self) -> Ranking:
         """Made on first use: a pod that fits nowhere needs none."""
-        return Ranking(self._nodes, self.profile, self._shape)
+        return Ranking(self._room.of(self.profile, self._shape), self.profile, self._shape)
 
     def _add(self, plugin: Plugin, shape: PodShape) -> None:
         if first := plugin.shortlist(shape):

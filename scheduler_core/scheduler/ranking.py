@@ -1,5 +1,7 @@
 """A shape's scorers, and the nodes that come out on top by them."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats, Indexes, Mask
@@ -8,41 +10,72 @@ from scheduler_core.cluster.pods import PodShape
 from scheduler_core.scheduler.framework import Constant, LocalScorer, Plugin, Scorer
 from scheduler_core.scheduler.profiles import Profile
 
+_SIZES_KEPT = 256
+
+
+class RoomScores:
+    """The weighted sum of the scores that go by nothing of a pod but its requests."""
+
+    def __init__(self, nodes: NodeTable, profile: Profile, shape: PodShape) -> None:
+        self.scorers: dict[Plugin, LocalScorer] = {}
+        self._weighted: list[tuple[float, LocalScorer]] = []
+        for plugin, weight in profile.scorers:
+            if plugin.scores_room and isinstance(scorer := plugin.scorer(shape), LocalScorer):
+                self.scorers[plugin] = scorer
+                self._weighted.append((float(weight), scorer))
+        self._nodes = nodes
+        self._total = np.zeros(len(nodes))
+        self._scored_at: int | None = None
+
+    def totals(self) -> Floats:
+        """From one pod to the next, only the node that took the last is scored again."""
+        for at in self._nodes.charged_since(self._scored_at):
+            total = 0.0
+            for weight, scorer in self._weighted:
+                total += scorer.score(at) * weight
+            self._total[at] = total
+        self._scored_at = self._nodes.charges
+        return self._total
+
+
+class SharedRoomScores:
+    """Shapes of one size share theirs: each pod of a StatefulSet has a shape of its own."""
+
+    def __init__(self, nodes: NodeTable) -> None:
+        self._nodes = nodes
+        self._by_size: dict[Hashable, RoomScores] = {}
+
+    def of(self, profile: Profile, shape: PodShape) -> RoomScores:
+        # With pod-level resources, the containers' own requests count too.
+        size = shape if shape.spec.resources else frozenset(shape.requests.items())
+        key = profile, self._nodes.version, size
+        if (scores := self._by_size.get(key)) is None:
+            if len(self._by_size) >= _SIZES_KEPT:
+                self._by_size.clear()
+            scores = self._by_size[key] = RoomScores(self._nodes, profile, shape)
+        return scores
+
 
 class Ranking:
-    def __init__(self, nodes: NodeTable, profile: Profile, shape: PodShape) -> None:
+    def __init__(self, room: RoomScores, profile: Profile, shape: PodShape) -> None:
+        self._room = room
         self.scorers: list[tuple[Plugin, int, Scorer]] = [
             (plugin, weight, scorer)
             for plugin, weight in profile.scorers
-            if (scorer := plugin.scorer(shape))
+            if (scorer := room.scorers.get(plugin) if plugin.scores_room else plugin.scorer(shape))
         ]
-        self._local: list[tuple[float, LocalScorer]] = []
-        self._relative: list[tuple[float, Scorer]] = []
-        for _, weight, scorer in self.scorers:
-            if isinstance(scorer, LocalScorer):
-                self._local.append((float(weight), scorer))
-            elif not isinstance(scorer, Constant):
-                self._relative.append((float(weight), scorer))
-        self._nodes = nodes
-        self._local_total = np.zeros(len(nodes))
-        self._scored_at: int | None = None
-
-    def _local_scores(self) -> Floats:
-        """From one replica to the next, only the node that took the last is scored again."""
-        for at in self._nodes.charged_since(self._scored_at):
-            total = 0.0
-            for weight, scorer in self._local:
-                total += scorer.score(at) * weight
-            self._local_total[at] = total
-        self._scored_at = self._nodes.charges
-        return self._local_total
+        self._others = [
+            (float(weight), scorer)
+            for plugin, weight, scorer in self.scorers
+            if not (plugin.scores_room or isinstance(scorer, Constant))
+        ]
 
     def best(self, feasible: Indexes) -> Indexes:
         """Those of the feasible nodes that share the top total."""
         if len(feasible) == 1:
             return feasible
-        total = self._local_scores()[feasible]
-        for weight, scorer in self._relative:
+        total = self._room.totals()[feasible]
+        for weight, scorer in self._others:
             scores = scorer.scores(feasible)
             if isinstance(scores, np.ndarray):  # the same score for all changes nothing
                 total += scores * weight

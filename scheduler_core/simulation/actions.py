@@ -270,7 +270,7 @@ def _usage_title(action: steps.SetUsage) -> str:
         return " and ".join(amount_of(*each) for each in in_scheduler_units(given).items())
 
     own, total = amounts(action.cpu, action.memory), amounts(action.total_cpu, action.total_memory)
-    retries = action.retry_factor and f"{action.retry_factor:g} times the CPU for retries"
+    retries = f"{action.retry_factor:g} times the CPU for retries" if action.retry_factor else ""
     parts = (own and f"{own} a pod", total and f"{total} in all", retries)
     return f"Let {action.workload.name} use {', '.join(filter(None, parts))}"
 

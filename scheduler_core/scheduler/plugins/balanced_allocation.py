@@ -46,6 +46,7 @@ def _of_pair(first: Values, second: Values) -> Values:
 class NodeResourcesBalancedAllocation(Plugin):
     weight = 1
     prefers = "its CPU and memory stay best in balance"
+    scores_room = True
 
     @cached_property
     def resources(self) -> list[str]:

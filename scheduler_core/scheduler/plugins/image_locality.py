@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from scheduler_core.cluster.arrays import Floats, Values, Where
+from scheduler_core.cluster.arrays import Floats, Indexes
 from scheduler_core.cluster.pods import PodShape
-from scheduler_core.scheduler.framework import MAX_SCORE, Constant, LocalScorer, Plugin, Scorer
+from scheduler_core.scheduler.framework import MAX_SCORE, Constant, Plugin, Scorer
 
 _SMALLEST = 23 * 2**20
 _LARGEST_PER_CONTAINER = 1000 * 2**20
 
 
-class Pulled(LocalScorer):
+class Pulled(Scorer):
     def __init__(self, by_node: Floats) -> None:
         self.by_node = by_node
 
-    def score(self, at: Where) -> Values:
-        return self.by_node[at]
+    def scores(self, slots: Indexes) -> Floats:
+        return self.by_node[slots]
 
 
 def _with_tag(image: str) -> str:

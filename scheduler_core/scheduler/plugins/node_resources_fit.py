@@ -142,7 +142,7 @@ class Allocation(LocalScorer):
 class NodeResourcesFit(Plugin):
     weight = 1
     prefers = "its free room suits the pod best"
-    reports_all = True
+    scores_room = reports_all = True
 
     @cached_property
     def args(self) -> NodeResourcesFitArgs:
