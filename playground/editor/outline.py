@@ -38,7 +38,7 @@ from scheduler_core.simulation.actions import title_of
 MOST_NODE_CARDS = 12
 
 
-@dataclass
+@dataclass(eq=False)
 class Outline:
     nodes: list[Card]
     workloads: list[Card]

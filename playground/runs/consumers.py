@@ -3,17 +3,28 @@
 import time
 from functools import partial
 from typing import Annotated, Literal
+from weakref import WeakKeyDictionary
 
 from django.conf import settings
 from django.template.loader import render_to_string
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, TypeAdapter
 
+from playground.editor.outline import Outline
 from playground.guard import clients
 from playground.runs import pool, tasks
 from playground.runs.answering import AnsweringConsumer, Request, Work, listed
 from playground.runs.why import why_context
 
 _SNAPSHOTS_KEPT, _SNAPSHOT_BYTES_KEPT = 6, 100 * 2**20
+
+_cards = WeakKeyDictionary[Outline, str]()
+
+
+def _cards_of(outline: Outline) -> str:
+    """A room's followers share one result, and so need only one rendering of it."""
+    if outline not in _cards:
+        _cards[outline] = render_to_string("panels/outline.html", {"outline": outline})
+    return _cards[outline]
 
 
 class Play(Request):
@@ -78,7 +89,7 @@ class RunConsumer(AnsweringConsumer):
             title=start.title,
             seed=start.seed,
             warnings=listed(start.warnings),
-            build=render_to_string("panels/outline.html", {"outline": start.outline}),
+            build=_cards_of(start.outline),
         )
         part = start.first
         while True:

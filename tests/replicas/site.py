@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 
 import requests
 
@@ -10,7 +10,7 @@ from playground.workshops.lessons.course import course
 from playground.workshops.rooms.relay import PATROL_SECONDS
 from tests.replicas.services import Postgres, Redis
 from tests.servers import Server
-from tests.workshops.sockets import Member, post
+from tests.workshops.sockets import Room
 
 LESSON = course()["zone-failure"]
 
@@ -45,31 +45,15 @@ class Site:
     @contextmanager
     def room(self):
         with ExitStack() as sockets:
-            yield Room(self, sockets)
+            yield SpanningRoom(self, sockets)
 
 
-class Room:
+class SpanningRoom(Room):
     """The presenter and `near` are on the first process, and `far` is on the second."""
 
     def __init__(self, site, sockets):
-        self.sockets, self.step = sockets, 0
-        started = post(site.two, "/_/rooms/", source="", lesson=LESSON.file)
-        self.code, self.secret = started["code"], started["secret"]
-        self.presenter = self.present(site.one)
-        self.near, self.far = self.join(site.one, "Near"), self.join(site.two, "Far")
-
-    def connect(self, server):
-        return self.sockets.enter_context(closing(Member(server, self.code)))
-
-    def present(self, server):
-        presenter = self.connect(server)
-        presenter.ask("present", secret=self.secret)
-        return presenter
-
-    def join(self, server, nickname="", **fields):
-        member = self.connect(server)
-        member.seat = member.ask("join", nickname=nickname, **fields)["seat"]
-        return member
+        super().__init__(site.one, sockets, source="", lesson=LESSON.file)
+        self.near, self.far, self.step = self.join("Near"), self.join("Far", site.two), 0
 
     def move(self):
         self.step += 1

@@ -21,12 +21,12 @@ def test_a_room_survives_the_death_of_the_presenters_process(site, room):
     room.near.ask("answer", choice=1)
     room.move()
     with site.one.killed():
-        room.presenter = room.present(site.two)
-        seat, room.near = room.near.seat, room.join(site.two, token=room.near.seat["token"])
+        room.present(site.two)
+        seat, room.near = room.near.seat, room.join(server=site.two, token=room.near.seat["token"])
         assert (room.near.seat["id"], room.near.seat["choice"]) == (seat["id"], 1)
         room.near.is_at(room.step)
         room.move()
-    room.near = room.join(site.one, token=seat["token"])
+    room.near = room.join(token=seat["token"])
     room.near.is_at(room.step)
     room.expect_redis_to_carry_moves()
 
@@ -36,7 +36,7 @@ def test_a_room_goes_on_without_redis_and_uses_it_again_once_it_is_back(site, ro
     site.redis.stop()
     try:
         room.move()
-        room.join(site.two, "Late").is_at(room.step)
+        room.join("Late", site.two).is_at(room.step)
         with site.room() as begun_without_it:
             begun_without_it.move()
     finally:

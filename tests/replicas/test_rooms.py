@@ -42,7 +42,7 @@ def test_a_class_behind_one_address_comes_and_goes_on_both_while_the_presenter_t
             return
         token = ""
         for turn in range(4):
-            member = room.join(site.servers[(number + turn) % 2], "Sam", token=token)
+            member = room.join("Sam", site.servers[(number + turn) % 2], token=token)
             member.ask("answer", choice=turn)
             member.close()
             token = member.seat["token"]

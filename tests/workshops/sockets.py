@@ -3,6 +3,7 @@
 import json
 import time
 import urllib.request
+from contextlib import closing
 
 from websockets.sync.client import connect
 
@@ -56,3 +57,28 @@ class Member:
 
     def close(self):
         self.socket.close()
+
+
+class Room:
+    """A new room with its presenter. `sockets` is an ExitStack, which closes the members."""
+
+    def __init__(self, server, sockets, **material):
+        self.server, self.sockets = server, sockets
+        self.started = post(server, "/_/rooms/", **material)
+        self.code = self.started["code"]
+        self.present()
+
+    def connect(self, server=None):
+        return self.sockets.enter_context(closing(Member(server or self.server, self.code)))
+
+    def present(self, server=None):
+        self.presenter = self.connect(server)
+        self.presenter.ask("present", secret=self.started["secret"])
+
+    def join(self, nickname="", server=None, **fields):
+        member = self.connect(server)
+        member.seat = member.ask("join", nickname=nickname, **fields)["seat"]
+        return member
+
+    def people(self, where):
+        return self.presenter.news("board", lambda board: where(board["people"]))["people"]

@@ -8,7 +8,7 @@ import pytest
 from playground.workshops.lessons.course import course
 from tests.samples import SOFT
 from tests.servers import Server
-from tests.workshops.sockets import Member, RefusedError, post
+from tests.workshops.sockets import RefusedError, Room, post
 
 LESSON = course()["zone-failure"]
 IMAGE = "          image: nginx:1.27\n"
@@ -35,26 +35,6 @@ def sql(server, statement, *values):
 def everything_stored(server):
     tables = ("room", "participant", "attempt")
     return str([sql(server, f"select * from workshops_{table}") for table in tables])
-
-
-class Room:
-    def __init__(self, server, sockets, **material):
-        self.server, self.sockets = server, sockets
-        self.started = post(server, "/_/rooms/", **material)
-        self.code = self.started["code"]
-        self.presenter = self.connect()
-        self.presenter.ask("present", secret=self.started["secret"])
-
-    def connect(self):
-        return self.sockets.enter_context(closing(Member(self.server, self.code)))
-
-    def join(self, nickname="", **fields):
-        member = self.connect()
-        member.seat = member.ask("join", nickname=nickname, **fields)["seat"]
-        return member
-
-    def people(self, where):
-        return self.presenter.news("board", lambda board: where(board["people"]))["people"]
 
 
 @pytest.fixture

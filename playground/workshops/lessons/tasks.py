@@ -1,4 +1,4 @@
-"""What the workers do with a lesson. static/js/lesson.js reads the sheets."""
+"""What the workers do with a lesson. static/js/workshop/lesson.js reads the sheets."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""What a browser may say on a room's socket. static/js/room.js speaks it."""
+"""What a browser may say on a room's socket. static/js/workshop/server.js speaks it."""
 
 import unicodedata
 from typing import Annotated, Literal

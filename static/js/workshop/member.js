@@ -72,7 +72,7 @@ export class Member {
     try {
       return await this.socket.ask(type, fields);
     } catch (refusal) {
-      this.say(refusal.message);
+      if (!this.hasEnded) this.say(refusal.message);
       return null;
     }
   }

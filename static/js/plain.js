@@ -1,8 +1,8 @@
-// Marks the lessons that were passed in this browser.
+// For the pages without a stage. In the gallery, it marks the lessons that were passed in this browser.
 
-import { $ } from "../dom.js";
-import { setUpWidgets } from "../widgets.js";
-import { recall } from "./progress.js";
+import { $ } from "./dom.js";
+import { setUpWidgets } from "./widgets.js";
+import { recall } from "./workshop/progress.js";
 
 setUpWidgets();
 addEventListener("pageshow", () => {
