@@ -3,12 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from textwrap import TextWrapper
 
 from playground.console.moment import Moment
 from scheduler_core.controllers.base import holdup
 from scheduler_core.fleet.state import AppState, ShipState
 from scheduler_core.objects.times import format_duration
 from scheduler_core.scheduler.wording import listed, plural
+
+# The console does not wrap lines, as most are a table's.
+_PROSE = TextWrapper(66, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
 def diagnose(moment: Moment, app: AppState) -> str:
@@ -19,9 +23,8 @@ def diagnose(moment: Moment, app: AppState) -> str:
     if home and home.is_up:
         faults += _of_its_pods(moment, app, home)
     lines = faults or ["Nothing is wrong.", *_risks(app)]
-    return "\n".join(
-        [f"{app.name} has {serving} of {plural(app.replicas, 'pod')} serving {where}.", *lines]
-    )
+    lines.insert(0, f"{app.name} has {serving} of {plural(app.replicas, 'pod')} serving {where}.")
+    return "\n".join(map(_PROSE.fill, lines))
 
 
 def _in(moment: Moment, time: float) -> str:

@@ -115,8 +115,10 @@ export class Timeline {
       if (frame.step) named.clear();
       return markOf(frame) && !named.has(frame.mark) && named.add(frame.mark);
     });
-    for (const frame of [...world.frames.filter((each) => each.step), ...consequences]) {
-      const label = shortened(pen, frame.step ?? frame.mark, 14 * unit);
+    const steps = world.frames.filter((frame) => frame.step);
+    for (const [at, frame] of [...steps, ...consequences].entries()) {
+      const gap = steps[at + 1] ? x(steps[at + 1].index) - x(frame.index) - 1.5 * unit : Infinity;
+      const label = shortened(pen, frame.step ?? frame.mark, Math.min(gap > 5 * unit ? gap : Infinity, 14 * unit));
       const wide = pen.measureText(label).width + unit;
       const start = Math.min(x(frame.index), width - wide);
       const isFree = taken.every(([from, to]) => start + wide < from || start > to);
