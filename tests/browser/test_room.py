@@ -1,3 +1,5 @@
+from functools import partial
+
 from playwright.sync_api import expect
 
 from tests.servers import Server
@@ -38,7 +40,8 @@ def expect_to_follow(presenter, *followers):
 
 
 def test_a_class_with_a_presenter_and_two_participants(new_visitor, tmp_path):
-    with (server := Server(tmp_path)):
+    new_visitor = partial(new_visitor, reduced_motion="reduce")
+    with (server := Server(tmp_path, PLAYGROUND_WORKERS="1")):
         presenter = new_visitor().open(f"{server.url}/lessons/zone-failure/")
         screen = presenter.page
         start = presenter.text

@@ -1,5 +1,5 @@
 # 15,000 Apps on 15 Ships
-# 150,000 pods, for `placement-playground run`. On the page, lower the counts: it would time out.
+# 150,000 pods, for the command line. On the page, lower the counts: it would time out.
 apiVersion: placement.playground/v1
 kind: Ship
 metadata:
