@@ -30,7 +30,7 @@ def use_on(cluster: Cluster, node: NodeState) -> Use:
 
 def limit_of(spec: PodSpec, resource: str) -> int | None:
     """Of the whole pod, which has none if one of its containers has none."""
-    lasting = [*spec.containers, *(each for each in spec.init_containers if each.is_sidecar)]
+    lasting = spec.lasting_containers
     if spec.resources and spec.resources.limits.get(resource):
         return in_scheduler_units(spec.resources.limits)[resource]
     if not all(each.resources.limits.get(resource) for each in lasting):

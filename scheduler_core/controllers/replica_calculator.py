@@ -39,9 +39,8 @@ def lacks_request(pod: PodState, resource: str) -> bool:
     spec = pod.shape.spec
     if spec.resources and resource in spec.resources.requests:
         return False
-    lasting = [*spec.containers, *(each for each in spec.init_containers if each.is_sidecar)]
     return not pod.shape.requests.get(resource) or any(
-        resource not in each.resources.requests for each in lasting
+        resource not in each.resources.requests for each in spec.lasting_containers
     )
 
 

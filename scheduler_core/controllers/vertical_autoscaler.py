@@ -7,19 +7,23 @@ from scheduler_core.cluster.events import Reason, Use
 from scheduler_core.cluster.usage import NOTHING, amount_of, requested_by
 from scheduler_core.controllers.usage_meter import UsageMeter
 from scheduler_core.objects.autoscalers import VerticalPodAutoscaler
-from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
+from scheduler_core.objects.quantities import (
+    CPU,
+    MEBIBYTE,
+    MEMORY,
+    format_amount,
+    in_scheduler_units,
+)
 
 PERIOD = 60
 PERCENTILE = 0.9
 MARGIN_PERCENT = 115
 FLOORS = {CPU: 25, MEMORY: 250 * 2**20}
 
-_MEBIBYTE = 2**20
-
 
 def with_margin(resource: str, amount: int) -> int:
     """Rounded up to whole millicores or mebibytes."""
-    unit = 1 if resource == CPU else _MEBIBYTE
+    unit = 1 if resource == CPU else MEBIBYTE
     return -(-amount * MARGIN_PERCENT // (100 * unit)) * unit
 
 
@@ -47,7 +51,7 @@ class VerticalAutoscaler:
         self._requests = requested_by(pods[-1]) if pods else self._requests
         peak, limit = self._peak, self._meter.oom_kills.limits_hit.get(target, 0)
         # All that it learns from an OOM kill is that the limit was too low.
-        bumped = max(limit + 100 * _MEBIBYTE, limit * 12 // 10) if limit else 0
+        bumped = max(limit + 100 * MEBIBYTE, limit * 12 // 10) if limit else 0
         self._peak = max(peak, bumped, *(each.memory for each in uses))
         if uses or self._peak != peak:
             is_routine = target.kind == "CronJob"

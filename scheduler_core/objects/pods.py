@@ -55,6 +55,11 @@ class PodSpec(Model):
     restart_policy: str = "Always"
     termination_grace_period_seconds: Seconds = 30
 
+    @property
+    def lasting_containers(self) -> list[Container]:
+        """Those that run for the pod's whole life."""
+        return [*self.containers, *(each for each in self.init_containers if each.is_sidecar)]
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if not self.containers:

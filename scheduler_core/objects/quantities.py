@@ -12,6 +12,7 @@ from pydantic import PlainValidator
 from scheduler_core.objects.base import FieldError, FrozenMap
 
 CPU, MEMORY, PODS, EPHEMERAL_STORAGE = "cpu", "memory", "pods", "ephemeral-storage"
+MEBIBYTE = 2**20
 
 _BINARY = {f"{letter}i": 1024 ** (power + 1) for power, letter in enumerate("KMGTPE")}
 _DECIMAL = {letter: 1000 ** (power + 1) for power, letter in enumerate("kMGTPE")}

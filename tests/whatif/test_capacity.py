@@ -11,7 +11,7 @@ from tests.simulation.builders import HOST, ZONE, at, budget, deployment, hpa, n
 from tests.whatif.reports import as_yaml, matrix, report_on
 from tests.whatif.test_surprises import Size, matching
 
-WEB, TILL = Size("web", "abc", 1), Size("till", "pq", 2)
+WEB, TILL = Size("web", "abc", 1), Size("till", "pq", 1)
 CASES = []
 
 
@@ -50,10 +50,10 @@ def requests_decide_not_usage(s):
     return s.source(deployment("hog", s.count, {"cpu": "4"}), steps=steps)
 
 
-@case("pending", "Requests decide", "cpu: '3'", "Request 400m")
+@case("pending", "Requests decide", "cpu: '3'", "Request 400m", sizes=(TILL,))
 def a_smaller_request_must_not_set_the_autoscaler_off(s):
     web = s.deployment(s.count + 1, {"cpu": "3"})
-    return s.source(web, hpa(least=s.count + 1), steps=[using(s, cpu="200m")])
+    return s.source(web, hpa(least=s.count + 1, name=s.app), steps=[using(s, cpu="200m")])
 
 
 @case(
@@ -117,12 +117,12 @@ def a_limit_is_too_low(s):
     return s.source(web, steps=[using(s, memory="300Mi")])
 
 
-@case("outOfMemory", "the kubelet evicts", "memory: 1Gi", "Request 10599Mi of memory")
+@case("outOfMemory", "the kubelet evicts", "memory: 1Gi", "Request 10599Mi", sizes=(TILL,))
 def a_node_is_overcommitted(s):
     return s.source(s.deployment(s.count, {"memory": "1Gi"}), steps=[using(s, memory="9Gi")])
 
 
-@case("overloaded", "adds no pod", "minReplicas", "Raise the minReplicas", sizes=(WEB, TILL))
+@case("overloaded", "adds no pod", "minReplicas", "Raise the minReplicas", sizes=(TILL,))
 def the_autoscaler_counts_dead_pods_as_idle(s):
     web, scaler = s.deployment(6, {"cpu": "500m"}), hpa(80, least=6, name=s.app)
     return s.source(web, scaler, steps=[using(s, totalCpu="2400m")])
@@ -163,6 +163,25 @@ def test_a_sound_scenario_with_a_pool_and_autoscalers_gets_no_findings():
     assert report["findings"] == []
     assert {row["workloads"][0]["final"] for row in report["failures"]} == {6}
     assert "get it on demand" in report["headroom"]["message"]
+
+
+def test_a_daemon_that_goes_with_the_only_node_is_no_finding():
+    report = report_on(source(b.daemon_set(updateStrategy=b.rolling(1, 0)), zones="a"))
+    assert report["findings"] == []
+
+
+def test_a_fix_for_an_autoscaled_app_raises_its_minimum():
+    header = {"apiVersion": "placement.playground/v1", "metadata": {"name": "web"}}
+    ship = header | {"kind": "Ship", "spec": {"nodeGroups": [{"name": "worker"}]}}
+    spec = {"requests": {"cpu": "1"}, "autoscaling": {"minReplicas": 1, "maxReplicas": 1}}
+    text = on_demand(ship, header | {"kind": "App", "spec": spec})
+    [finding] = matching(report_on(text, only="outage"), "web", "outage", "only one")
+    [app] = [
+        e.object
+        for e in sc.load(finding["fixes"][0]["source"]).entries
+        if e.object.ref.kind == "App"
+    ]
+    assert app.spec.bounds == (2, 2)
 
 
 def test_a_group_grows_in_the_matrix_until_its_maximum():

@@ -6,21 +6,27 @@ from typing import Literal
 from scheduler_core.analysis.whatif import edits
 from scheduler_core.analysis.whatif.findings import Edit, Ladder, Remedy
 from scheduler_core.analysis.whatif.subjects import Subject
+from scheduler_core.cluster.usage import limit_of
 from scheduler_core.controllers.vertical_autoscaler import with_margin
 from scheduler_core.objects.base import Path
-from scheduler_core.objects.quantities import CPU, MEMORY, format_amount, in_scheduler_units
+from scheduler_core.objects.quantities import (
+    CPU,
+    MEBIBYTE,
+    MEMORY,
+    format_amount,
+    in_scheduler_units,
+)
 
 Side = Literal["requests", "limits"]
 
-_MEBIBYTE = 2**20
 _LIMIT_DOSES = 12
 
 
 def written(resource: str, amount: int) -> str:
     """Never rounded down, as `format_amount` may."""
-    if resource == CPU or not amount % (1024 * _MEBIBYTE):
+    if resource == CPU or not amount % (1024 * MEBIBYTE):
         return format_amount(resource, amount)
-    return f"{-(-amount // _MEBIBYTE)}Mi"
+    return f"{-(-amount // MEBIBYTE)}Mi"
 
 
 def _stated(subject: Subject, side: Side, resource: str) -> dict[Path, int]:
@@ -57,16 +63,24 @@ def fitting_request(subject: Subject, resource: str, use: int) -> int:
     return max([with_margin(resource, use), *(-(-use * 100 // share) for share in shares)])
 
 
-def request(subject: Subject, resource: str, amount: int, why: str) -> Ladder:
+def fitted(subject: Subject, resource: str) -> Ladder:
+    """Its request, up or down, to its peak use and a margin."""
+    if (use := subject.peak_use(resource)) is None:
+        return ()
+    amount = fitting_request(subject, resource, max(use, 1))
+    amount = min(amount, limit_of(subject.spec, resource) or amount)
     growth = amount - subject.newest.shape.requests.get(resource, 0)
     edit = _changed_by(subject, "requests", resource, growth)
-    title = f"Request {written(resource, amount)} of {resource} for {subject.name}, {why}"
+    title = (
+        f"Request {written(resource, amount)} of {resource} for {subject.name}, "
+        f"which uses {format_amount(resource, use)}"
+    )
     return edits.once(title, edit) if edit else ()
 
 
 def memory_limit(subject: Subject, limit: int) -> Ladder:
     """In the usual sizes: 256Mi, 384Mi, 512Mi, 768Mi and so on."""
-    sizes = (factor * _MEBIBYTE << power for power in count() for factor in (16, 24))
+    sizes = (factor * MEBIBYTE << power for power in count() for factor in (16, 24))
     return tuple(
         Remedy(f"Raise the memory limit of {subject.name} to {written(MEMORY, size)}", (edit,))
         for size in islice((each for each in sizes if each > limit), _LIMIT_DOSES)

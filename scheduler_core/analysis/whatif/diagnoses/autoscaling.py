@@ -93,6 +93,7 @@ def _waiting(
         f"autoscaler adds no pod: {reading}, but {reading.doubt}."
     )
     count = scene.cell(subject.ref).start
-    ladders = [remedies.replicas(subject, count + 1, 2 * count)]
+    enough = -(-count * reading.level // 100) + 2  # with some over, as pods never divide evenly
+    ladders = [remedies.replicas(subject, count + 1, enough - count)]
     field = origin.below("spec", "minReplicas")
     yield Finding(subject.ref, Symptom.OVERLOADED, "doubt", message, field, ladders)

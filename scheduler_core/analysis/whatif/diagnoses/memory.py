@@ -11,7 +11,7 @@ from scheduler_core.cluster.events import Event, PodEvent, Reason
 from scheduler_core.cluster.usage import limit_of
 from scheduler_core.controllers.memory_pressure import LOW_ON_MEMORY
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.quantities import MEMORY, format_amount
+from scheduler_core.objects.quantities import MEMORY
 
 
 def _first_losses(events: list[Event]) -> dict[tuple[Ref, Reason], PodEvent]:
@@ -54,11 +54,6 @@ def _evicted(scene: Scene, subject: Subject, event: PodEvent) -> Finding:
         f"{scene.trial.when}, the kubelet evicts {event.subject.name}: {event.cause}. "
         "The scheduler goes by requests, and put more on that node than it can bear."
     )
-    ladders = []
-    if use := subject.peak_use(MEMORY):
-        amount = resizing.fitting_request(subject, MEMORY, use)
-        amount = min(amount, limit_of(subject.spec, MEMORY) or amount)
-        why = f"which uses {format_amount(MEMORY, use)}"
-        ladders = [resizing.request(subject, MEMORY, amount, why)]
+    ladders = [resizing.fitted(subject, MEMORY)]
     origin = subject.place(*resizing.field_of(subject, "requests", MEMORY))
     return Finding(subject.ref, Symptom.OUT_OF_MEMORY, "node", message, origin, ladders)

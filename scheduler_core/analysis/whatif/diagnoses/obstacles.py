@@ -93,10 +93,8 @@ def _hoard(study: Study, waiting: Subject, rejecting: dict[str, Verdict]) -> Obs
         f"Requests decide, not usage: each pod of {other.name} requests {asked} of "
         f"{resource}, and uses at most {used}"
     )
-    amount = max(resizing.fitting_request(other, resource, use), _ROUNDED_TO[resource])
-    ladder = resizing.request(other, resource, amount, f"which uses {used}")
     origin = other.place(*resizing.field_of(other, "requests", resource))
-    return Obstacle("NodeResourcesFit", summary, origin, [ladder])
+    return Obstacle("NodeResourcesFit", summary, origin, [resizing.fitted(other, resource)])
 
 
 def _below(spec: Origin | None, rule: Origin | None) -> Path:
@@ -228,7 +226,9 @@ def _resources(case: _Case) -> Iterator[Ladder]:
     resource = str(case.rule[-1])
     amount = shape.requests[resource]
     yield more_nodes.larger_nodes(case.study, shape.spec, resource, amount)
-    if unit := _ROUNDED_TO.get(resource):
+    if resource in _ROUNDED_TO and subject.peak_use(resource) is not None:
+        yield resizing.fitted(subject, resource)
+    elif unit := _ROUNDED_TO.get(resource):
         sizes = dict.fromkeys(amount * tenths // 10 // unit * unit for tenths in range(9, 0, -1))
         yield tuple(
             Remedy(

@@ -62,6 +62,8 @@ def _cause(scene: Scene, subject: Subject) -> _Cause | None:
         return _Cause("bare", clause, subject.origin, []) if scene.is_failure else None
     if kind is Kind.RESTART and str(subject.ref) == target and (found := _strategy(subject)):
         return found
+    if subject.ref.kind == "DaemonSet":
+        return None  # it serves its nodes, and goes with them
     if kind in ZONE_LOSSES and {node.zone for node in hosts} == {target}:
         return _in_one_zone(scene, subject)
     if len(subject.serving) == 1:

@@ -67,5 +67,8 @@ def _finding(scene: Scene, subject: Subject, pod: PodState, node: NodeState) -> 
     halts = [each for each in scene.events if each.reason is Reason.ZONE_DISRUPTED]
     if not halts or not any(each.ready for each in subject.cluster.nodes):
         return None
-    clause = f"{halts[-1].message}. That is by design: it suspects the network, not the nodes"
+    halt = halts[-1].message
+    clause = (
+        f"{halt[0].lower()}{halt[1:]}. That is by design: it suspects the network, not the nodes"
+    )
     return found("halted", clause)
