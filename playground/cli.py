@@ -141,7 +141,7 @@ def delete(link: str) -> None:
 def run(files: Sequence[IO[bytes]], output: str, seed: int | None) -> None:
     """Simulate the scenario in FILE... (- is standard input) and show how it ends."""
     with _reading(files) as inputs, progress() as look, collection_paused():
-        result = watched(sc.load(inputs.text), seed, None, look)
+        result = watched(sc.load(inputs.text), seed, None, look, keeps_events=output == "json")
         state = result.to_dict()
         gc.freeze()  # none of it is garbage before the command ends
     if output == "json":

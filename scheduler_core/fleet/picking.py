@@ -1,5 +1,6 @@
 """Picks a Ship for an App: of those with room for all its pods, the one that stays emptiest."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 
 from scheduler_core.cluster.fleet_views import Pick, ShipVerdict
@@ -15,7 +16,8 @@ _BUILDING, _GROWING = "it is still being built", "it must add nodes first"
 
 
 def mismatch(app: AppState, labels: FrozenMap[str]) -> str:
-    lacking = app.object.spec.ship_selector.items() - labels.items()
+    wanted = app.object.spec.ship_selector
+    lacking = wanted and wanted.items() - labels.items()
     return "it lacks the label {}={}".format(*min(lacking)) if lacking else ""
 
 
@@ -25,7 +27,7 @@ class Picker:
     def __init__(self, fleet: Fleet, shipyard: Shipyard) -> None:
         self._fleet, self._shipyard = fleet, shipyard
         self._rooms: dict[tuple[ShipState, bool], Room] = {}
-        self._verdicts: dict[ShipState, dict[Hashable, ShipVerdict]] = {}
+        self._verdicts: dict[ShipState, dict[Hashable, ShipVerdict]] = defaultdict(dict)
         self._blueprint: Room | None = None
 
     def _room(self, ship: ShipState, *, grown: bool = False) -> Room:
@@ -65,7 +67,8 @@ class Picker:
         elif overfull and most < 100:
             share, word = fills[overfull[0]], _WORDS[overfull[0]]
             objection = f"{share:.0%} of its {word} would be requested, and maxFill is {most}%"
-        return ShipVerdict(name, objection, fits, fills.get(scarcest, 0), _WORDS[scarcest])
+        fill = round(fills.get(scarcest, 0), 9)  # so that equal shares tie
+        return ShipVerdict(name, objection, fits, fill, _WORDS[scarcest])
 
     def _verdict(self, app: AppState, ship: ShipState, requests: FrozenMap[int]) -> ShipVerdict:
         if ship is app.destination:
@@ -77,7 +80,7 @@ class Picker:
         if objection := app.barred.get(ship) or mismatch(app, ship.labels):
             return ShipVerdict(ship.name, objection)
         pods = 0 if ship.apps.get(app) else app.replicas  # an old copy that is still there serves
-        known, key = self._verdicts.setdefault(ship, {}), (pods, *requests.items())
+        known, key = self._verdicts[ship], (pods, *requests.items())
         if not (verdict := known.get(key)):
             verdict = known[key] = self._by_room(ship, requests, pods)
         return verdict
@@ -99,7 +102,7 @@ class Picker:
         ships = [ship for ship in self._fleet.afloat() if wanted in (None, ship.name)]
         verdicts = [self._verdict(app, ship, requests) for ship in ships]
         if willing := [each for each in verdicts if not each.objection]:
-            best = min(willing, key=lambda each: (bool(each.delay), round(each.fill, 9)))
+            best = min(willing, key=lambda each: (bool(each.delay), each.fill))
             summary = "that is the Ship asked for" if wanted else _why_there(best, willing)
             return Pick(app.name, app.replicas, best.ship, summary, tuple(verdicts))
         summary = _why_nowhere(verdicts, wanted)
@@ -132,7 +135,7 @@ def _why_there(best: ShipVerdict, willing: list[ShipVerdict]) -> str:
     if len(equals) == 1:
         when = " at once" if len(willing) > 1 else ""
         return f"no other Ship can take it{when}; this one ends up with {share}"
-    ties = [e.ship for e in equals if e is not best and round(e.fill, 9) == round(best.fill, 9)]
+    ties = [e.ship for e in equals if e is not best and e.fill == best.fill]
     tie = f" (tied with {listed(ties)}, but listed first)" if ties else ""
     return f"of the {len(equals)} Ships with room, {best.ship} stays emptiest, with {share}{tie}"
 

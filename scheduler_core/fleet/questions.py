@@ -27,7 +27,12 @@ def start(scenario: Scenario, seed: int | None = None, until: float | None = Non
 
 
 def watched(
-    scenario: Scenario, seed: int | None, until: float | None, look: Callable[[Run], None]
+    scenario: Scenario,
+    seed: int | None,
+    until: float | None,
+    look: Callable[[Run], None],
+    *,
+    keeps_events: bool = True,
 ) -> Result:
     """`simulate`, with a look at the run now and then."""
     if until is not None and not 0 <= until < math.inf:
@@ -37,6 +42,8 @@ def watched(
         while not run.ending:
             run.advance(_EVENTS_BETWEEN_LOOKS)
             look(run)
+            if not keeps_events:
+                run.take_events()
     return FleetResult(scenario, run) if isinstance(run, FleetRun) else Result(scenario, run)
 
 

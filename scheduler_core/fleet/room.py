@@ -5,6 +5,7 @@ It looks at requests alone, and leaves the real choice of a node to the Ship's s
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from functools import reduce
 
 import numpy as np
 
@@ -49,8 +50,8 @@ class Room:
     def _by_node(self, requests: Requests) -> Floats:
         if not requests.keys() <= self._free.keys():
             return np.zeros(len(self))
-        each = [self._free[name] // amount for name, amount in requests.items()]
-        fitting: Floats = np.maximum(np.minimum.reduce(each), 0)
+        least = reduce(np.minimum, [self._free[name] / n for name, n in requests.items()])
+        fitting: Floats = np.floor(np.maximum(least, 0))
         return fitting
 
     def fits(self, requests: Requests) -> int:
