@@ -18,7 +18,7 @@ spec:
       - The autoscaler adds six pods, and they run
       - The autoscaler adds six pods, and they stay Pending
       - The autoscaler adds none, as the nodes are not busy
-      - The idle pods of `reports` are evicted to make room
+      - The idle pods of reports are evicted to make room
     answer: 2
     explanation: |
       All 4 CPUs of each node are **requested**, so to the scheduler the nodes are full. The autoscaler
