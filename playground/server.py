@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
 import django
 import ifaddr
@@ -77,6 +78,7 @@ def serve(host: str, port: int, *, reload: bool = False) -> None:
         os.environ.setdefault("PLAYGROUND_SERVES_NETWORK", "true")
     set_up()
     settings.HOSTS.append(host)
+    import_module(settings.ROOT_URLCONF)  # or the first visitor would wait for it
     _allow_many_sockets()
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family, backlog=2048) as listener:

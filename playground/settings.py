@@ -134,7 +134,7 @@ _database: dict[str, Any] = {
 }
 if env.str("DATABASE_URL", default=""):
     _database = env.db("DATABASE_URL")
-if _database["ENGINE"].endswith("sqlite3"):
+if _database.get("ENGINE", "").endswith("sqlite3"):
     # A commit is on the disk before it is acknowledged, and deleted text is overwritten.
     _pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
     _database["OPTIONS"] = {
@@ -142,7 +142,7 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
         "init_command": _pragmas,
     }
-elif _database["ENGINE"].endswith("postgresql"):
+elif _database.get("ENGINE", "").endswith("postgresql"):
     _needs_replicas_extra("DATABASE_URL", "psycopg_pool")
     # Each request has a thread, and so would have a connection, of its own. The pool stops trying
     # to reconnect before its pauses grow long, and begins again at the next request.

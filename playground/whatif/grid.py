@@ -86,4 +86,5 @@ def headroom_lines(report: Json) -> Iterator[str]:
         for each in headroom["replicas"]
     ]
     if counts:
-        yield f"More replicas that fit, one workload at a time: {', '.join(counts)}."
+        listed = ", ".join(counts)
+        yield f"More replicas that fit on today's nodes, one workload at a time: {listed}."

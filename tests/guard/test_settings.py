@@ -34,8 +34,9 @@ def test_every_model_change_has_its_migration(manage):
     assert manage("makemigrations", "--check", "--dry-run").stdout == "No changes detected\n"
 
 
-def test_a_bad_setting_is_named(manage):
-    assert "PLAYGROUND_WORKERS must be a number" in manage("check", PLAYGROUND_WORKERS="two").stderr
+@pytest.mark.parametrize("name", ["PLAYGROUND_WORKERS", "DATABASE_URL", "REDIS_URL"])
+def test_a_bad_setting_is_named(manage, name):
+    assert f"{name} must be" in manage("check", **{name: "two"}).stderr
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,6 @@ export class Report {
     if (!message) return;
     const chips = replicas.map(({ workload, more, atLeast }) => el("span.chip", {}, `${nameOf(workload)} `, el("b", {}, `+${more.toLocaleString("en")}${atLeast ? " or more" : ""}`)));
     $("headroom").replaceChildren(el("li", {}, message));
-    if (chips.length) $("headroom").append(el("li.chips", {}, "More replicas that fit, one workload at a time: ", ...chips));
+    if (chips.length) $("headroom").append(el("li.chips", {}, "More replicas that fit on today's nodes, one workload at a time: ", ...chips));
   }
 }
