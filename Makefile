@@ -2,18 +2,23 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The tests start many processes, and each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-replicas lint pin
+.PHONY: run test test-long test-replicas lint pin
 
 run: .venv/runtime-installed
 	$(BIN)/placement-playground serve --port $(PORT)
 
 test: .venv/dev-installed
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(PYTEST) -m 'not long'
+
+test-long: .venv/dev-installed
+	$(BIN)/python tests/browser/chromium.py
+	$(PYTEST) -m long
 
 # Starts PostgreSQL and Redis servers of its own, so both must be installed.
 test-replicas: .venv/dev-installed

@@ -14,6 +14,8 @@ from django.core.management import call_command
 from django.db import connection
 from uvicorn.supervisors import ChangeReload
 
+from playground.runs import lanes
+
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet")
@@ -76,6 +78,8 @@ def serve(host: str, port: int, *, reload: bool = False) -> None:
     """Raises OSError if the address cannot be used."""
     if host not in _LOOPBACK:
         os.environ.setdefault("PLAYGROUND_SERVES_NETWORK", "true")
+    if not reload:
+        lanes.warm_up()
     set_up()
     settings.HOSTS.append(host)
     import_module(settings.ROOT_URLCONF)  # or the first visitor would wait for it

@@ -13,9 +13,10 @@ def _stat(pid):
     return [] if fields[0] == "Z" else fields
 
 
-def children_of(parent):
+def group_of(leader):
+    """It, and all that it has started."""
     pids = (int(each.name) for each in Path("/proc").iterdir() if each.name.isdecimal())
-    return [pid for pid in pids if _stat(pid)[1:2] == [str(parent)]]
+    return [pid for pid in pids if _stat(pid)[2:3] == [str(leader)]]
 
 
 def cpu_seconds(pid):

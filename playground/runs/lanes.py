@@ -1,6 +1,7 @@
 """A lane: some worker processes, and a queue in which the addresses take turns."""
 
 import multiprocessing
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -43,6 +44,23 @@ class _Worker:
     tasks_done: int = 0
 
 
+def _context() -> Any:
+    """Workers are copies of one process that has the engine imported, so they start at once."""
+    if sys.platform == "win32":
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([*worker.TASKS])
+    return context
+
+
+def warm_up() -> None:
+    """Lets that process do its imports while the server does its own."""
+    if _context().get_start_method() == "forkserver":
+        from multiprocessing import forkserver
+
+        forkserver.ensure_running()
+
+
 def _later(seconds: float, action: Callable[[], object]) -> None:
     timer = threading.Timer(seconds, action)
     timer.daemon = True
@@ -67,9 +85,8 @@ class Lane:
         self._is_closed = False
 
     def _new_pool(self) -> ProcessPool:
-        context: Any = multiprocessing.get_context("spawn")
         arguments = settings.WORKER_MEGABYTES, settings.CEILINGS, self._is_quick
-        pool = ProcessPool(1, initializer=worker.prepare, initargs=arguments, context=context)
+        pool = ProcessPool(1, initializer=worker.prepare, initargs=arguments, context=_context())
         pool.schedule(int)  # starts the process
         return pool
 

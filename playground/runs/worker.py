@@ -24,7 +24,7 @@ QUICK_SECONDS = 0.7
 """Of processor time."""
 QUICK_SIZE = 2000
 """Nodes and pods."""
-_TASKS = (
+TASKS = (
     "playground.runs.tasks",
     "playground.editor.tasks",
     "playground.scenarios.sharing",
@@ -54,7 +54,7 @@ def prepare(megabytes: int, most: ceilings.Ceilings, is_quick: bool) -> None:
         os.nice(0 if is_quick else 5)
         with suppress(ValueError, OSError):  # macOS refuses it
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
-    for tasks in _TASKS:
+    for tasks in TASKS:
         importlib.import_module(tasks)
     gc.freeze()
     threading.Thread(target=_exit_with_server, daemon=True).start()

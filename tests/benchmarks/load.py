@@ -17,7 +17,7 @@ from itertools import count
 import requests
 from websockets.sync.client import connect
 
-from tests.processes import children_of, megabytes
+from tests.processes import group_of, megabytes
 from tests.samples import SOFT
 from tests.servers import Server
 from tests.simulation import builders as b
@@ -79,7 +79,7 @@ def small(server, deadline):
 
 
 def memory(server):
-    return sum(map(megabytes, (server.process.pid, *children_of(server.process.pid))))
+    return sum(map(megabytes, group_of(server.process.pid)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,10 @@ import subprocess
 import sys
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Without a graphics card, an emulated one is far slower than none.
+_FLAGS = [
+    f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "gpu")
+]
 
 
 def on_path():
@@ -15,7 +18,7 @@ def on_path():
 
 def launch(playwright):
     """Without one on PATH, Playwright's own."""
-    return playwright.chromium.launch(executable_path=on_path(), args=_QUIET)
+    return playwright.chromium.launch(executable_path=on_path(), args=_FLAGS)
 
 
 def install():

@@ -153,6 +153,7 @@ def test_reduced_motion_is_honoured(new_visitor, server):
     assert visitor.page.evaluate("document.getAnimations().length") == 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (1440, "dark"), (375, "light")])
 def test_no_view_has_a_serious_accessibility_finding_or_overflows(
     new_visitor, server, width, scheme

@@ -55,6 +55,7 @@ def test_two_links_side_by_side(new_visitor, server):
         expect(pods).to_have_count(count)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "dark"), (375, "light")])
 def test_the_report_is_accessible_and_fits(new_visitor, server, width, scheme):
     visitor = new_visitor(width, color_scheme=scheme).open(f"{server.url}/examples/hard-spread/")

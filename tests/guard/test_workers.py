@@ -7,19 +7,22 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from websockets.sync.client import connect
 
-from tests.processes import children_of, cpu_seconds, is_yielding
+from tests.processes import cpu_seconds, group_of, is_yielding
 from tests.samples import SOFT
 from tests.simulation import builders as b
 from tests.workshops.sockets import address
+
+pytestmark = pytest.mark.long
 
 ENVIRONMENT = {"PLAYGROUND_RUN_SECONDS": "600", "PLAYGROUND_MAX_EVENTS": "1000000000"}
 ENDLESS = b.source(*(b.cron_job("* * * * *", name=f"tick-{n}") for n in range(20)), until="80000h")
 
 
 def slow_workers(site):
-    return list(filter(is_yielding, children_of(site.server.process.pid)))
+    return list(filter(is_yielding, group_of(site.server.process.pid)))
 
 
 def busy_workers(site):

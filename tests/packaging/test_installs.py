@@ -4,16 +4,19 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from websockets.sync.client import connect
 
 from tests.samples import SOFT
 from tests.servers import ROOT, Server
 
+pytestmark = pytest.mark.long
+
 
 def assert_serves_the_whole_page(server):
     page = server.get("/")
     assets = set(re.findall(r'"(/static/[^"]+)"', page))
-    assets |= {f"/static/js/{each.name}" for each in (ROOT / "static/js").iterdir()}
+    assets |= {f"/{each.relative_to(ROOT)}" for each in ROOT.glob("static/**/*.js")}
     assert "What if zone A fails?" in page
     assert all(server.get(asset) for asset in assets)
     with connect(f"ws://127.0.0.1:{server.port}/_/run/", origin=server.url, proxy=None) as socket:

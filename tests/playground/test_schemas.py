@@ -50,6 +50,7 @@ def test_the_schema_and_the_loader_refuse_the_same(rest):
         sc.load(HEAD + rest)
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     options = (

@@ -1,13 +1,13 @@
 """The report on the command line, in the API and on the page's socket."""
 
 import json
-import subprocess
-import sys
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import scheduler_core as sc
+from playground.cli import main
 from tests.samples import HARD
 from tests.simulation import builders as b
 from tests.sockets import Socket
@@ -18,8 +18,7 @@ LONE = as_yaml(b.source(b.deployment()))
 
 
 def check(*arguments, stdin):
-    command = [sys.executable, "-m", "playground", "check", *arguments]
-    return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    return CliRunner().invoke(main, ["check", *map(str, arguments)], stdin, catch_exceptions=False)
 
 
 def test_a_chart_is_piped_in_beside_a_file_of_nodes(tmp_path):
@@ -27,7 +26,7 @@ def test_a_chart_is_piped_in_beside_a_file_of_nodes(tmp_path):
     (tmp_path / "nodes.yaml").write_text(nodes)
     done = check(tmp_path / "nodes.yaml", "-", stdin=f"---\n# Source: web.yaml\n{chart}")
     line = f"---\n# Source: web.yaml\n{chart}".splitlines().index("spec:") + 1
-    assert done.returncode == 1
+    assert done.exit_code == 1
     assert "outage 0→1/1" in done.stdout
     assert "+  replicas: 2" in done.stdout
     assert any(f"<stdin>:{n}: critical" in done.stdout for n in range(line, line + 20))
@@ -40,7 +39,7 @@ def test_a_chart_is_piped_in_beside_a_file_of_nodes(tmp_path):
     ids=["degraded-passes", "degraded-fails", "never", "bad-input"],
 )
 def test_the_level_chooses_what_fails(text, level, status):
-    assert check("-", "--fail-on", level, *QUICKLY, stdin=text).returncode == status
+    assert check("-", "--fail-on", level, *QUICKLY, stdin=text).exit_code == status
 
 
 @pytest.mark.django_db
