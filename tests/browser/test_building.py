@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.samples import SOFT
@@ -57,6 +58,7 @@ def test_a_refused_form_keeps_what_was_typed_and_the_text(visitor):
     assert "Deployment" not in visitor.text
 
 
+@pytest.mark.long
 def test_a_draft_survives_a_lost_connection_and_a_reload(new_visitor, tmp_path):
     draft = SOFT.replace("replicas: 6", "replicas: 9")
     with (server := Server(tmp_path)):

@@ -1,4 +1,7 @@
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.long
 
 
 def test_ships_show_a_move_and_open_to_their_zones(new_visitor, server):

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from playground.workshops.lessons.course import course
+
+pytestmark = pytest.mark.long
 
 
 def test_predict_watch_miss_fix_and_come_back(new_visitor, server):

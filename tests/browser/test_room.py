@@ -1,8 +1,11 @@
 from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.servers import Server
+
+pytestmark = pytest.mark.long
 
 MARKUP = "<img src=x onerror=f()>"
 IMAGE = "          image: nginx:1.27\n"

@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 
 from tests.samples import SOFT, cluster_dump
 
+pytestmark = pytest.mark.long
+
 
 def test_keys_and_a_presenters_remote_step_without_the_network(visitor):
     page, position = visitor.page, visitor.page.locator("#position")
@@ -153,7 +155,6 @@ def test_reduced_motion_is_honoured(new_visitor, server):
     assert visitor.page.evaluate("document.getAnimations().length") == 0
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (1440, "dark"), (375, "light")])
 def test_no_view_has_a_serious_accessibility_finding_or_overflows(
     new_visitor, server, width, scheme

@@ -9,6 +9,8 @@ from playground.guard import hosts
 from playground.guard.logs import Discreet
 from tests.servers import ROOT
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def manage(tmp_path):

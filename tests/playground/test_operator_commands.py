@@ -13,6 +13,8 @@ from playground.scenarios.models import SharedScenario
 from tests.samples import HARD, SOFT
 from tests.servers import ROOT, SERVE
 
+pytestmark = pytest.mark.long
+
 
 def _only_line(status, stdout, stderr):
     assert (status, stdout) == (2, "")

@@ -140,6 +140,7 @@ for case in read(DATA / "scheduler/seed-1/mixed.jsonl.xz")[:6]:
 """
 
 
+@pytest.mark.long
 def test_the_output_is_the_same_under_any_hash_seed():
     first, *others = (
         subprocess.check_output(

@@ -42,6 +42,7 @@ def test_a_run_resumed_from_snapshots_equals_the_straight_one(seed):
     assert Result(scenario, run).to_dict() == Result(scenario, straight).to_dict()
 
 
+@pytest.mark.long
 def test_a_run_of_ten_thousand_pods_can_be_resumed():
     run = Run(sc.load(outage()), until=425)
     while run.time < 410:

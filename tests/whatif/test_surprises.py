@@ -244,7 +244,9 @@ def matching(report, app, kind, words):
 
 
 @pytest.mark.parametrize(
-    "size", [Size("web", "abc", 2), Size("till", "pqrs", 1)], ids=lambda s: s.app
+    "size",
+    [Size("web", "abc", 2), pytest.param(Size("till", "pqrs", 1), marks=pytest.mark.long)],
+    ids=lambda s: s.app,
 )
 @pytest.mark.parametrize("name", CASES)
 def test_it_is_found_and_each_fix_cures_it(name, size):
