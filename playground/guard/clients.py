@@ -58,6 +58,7 @@ class Visit:
     client: Client
     is_over: bool = False
     at_end: set[Callable[[], object]] = field(default_factory=set)
+    most_held: int = 0
     _held: int = 0
 
     def hold(self, size: int) -> None:
@@ -67,7 +68,7 @@ class Visit:
             raise TooMuchError(
                 f"your address has reached the limit of {most} MB of texts and runs at once"
             )
-        self._held = size
+        self._held, self.most_held = size, max(size, self.most_held)
         self.client.held += change
 
     def end(self) -> None:

@@ -1,6 +1,7 @@
 """ASGI middleware that refuses what is past a limit before Django has read any of it."""
 
 import asyncio
+import gc
 import json
 import math
 from collections.abc import Awaitable, Callable, Mapping
@@ -18,6 +19,7 @@ Send = Callable[[Message], Awaitable[None]]
 
 HEALTH = "/healthz"
 _TRY_AGAIN_LATER = 1013
+_LARGE_BYTES, _LINGERING_SECONDS = 10 * 2**20, 25
 
 
 async def _refuse(send: Send, status: int, message: str, retry_after: float = 1) -> None:
@@ -47,6 +49,9 @@ class Gate:
             visit.end()
             visit.hold(0)
             visit.client.visits -= 1
+            if visit.most_held > _LARGE_BYTES:
+                # A request is freed only by the cycle collector, which an idle server never runs.
+                asyncio.get_running_loop().call_later(_LINGERING_SECONDS, gc.collect)
 
     async def _request(
         self, visit: Visit, headers: dict[str, str], scope: Message, receive: Receive, send: Send

@@ -16,7 +16,7 @@ from pebble import ProcessPool
 from playground.guard.errors import TooMuchError
 from playground.runs import worker
 
-_SWOLLEN = 300 * 2**20
+_SWOLLEN = 120 * 2**20
 _SWOLLEN_SECONDS = 20
 """A worker that holds so much is replaced once it has been idle for so long."""
 _GRACE_SECONDS = 2
@@ -127,12 +127,13 @@ class Lane:
     def _finish(self, each: _Worker, task: Task, running: Future[Any]) -> None:
         try:
             outcome, resident = running.result()
+            is_swollen = resident > _SWOLLEN
         except (Exception, CancelledError) as error:
-            outcome, resident = error, 0
+            outcome, is_swollen = error, True  # its pool still holds the task's text
         with self._lock:
             each.task = task.running = None
             each.tasks_done += 1
-            if resident > _SWOLLEN:
+            if is_swollen:
                 _later(_SWOLLEN_SECONDS, partial(self._renew, each, each.tasks_done))
             self._dispatch()
         if isinstance(outcome, BaseException):

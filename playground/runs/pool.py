@@ -7,6 +7,7 @@ processes yield the processor. So heavy work never keeps light work waiting for 
 
 import asyncio
 import atexit
+import gc
 import threading
 import time
 from collections import deque
@@ -183,6 +184,7 @@ async def lifespan(
 ) -> None:
     await receive()
     lanes()
+    gc.freeze()  # what is loaded by now stays, and would only slow each collection
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await asyncio.to_thread(close)

@@ -10,9 +10,9 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import count
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
+from uuid import uuid4
 
 import requests
 from websockets.sync.client import connect
@@ -23,16 +23,15 @@ from tests.servers import Server
 from tests.simulation import builders as b
 from tests.workshops.sockets import address
 
-SECONDS, SETTLING_SECONDS = 60, 40
+SECONDS, PATIENCE_SECONDS, SETTLING_SECONDS = 60, 15, 40
 LARGEST = b.source(b.deployment("web", 150_000, b.spread()), zones="abcd", per_zone=1250)
 ENDLESS = b.source(*(b.cron_job("* * * * *", name=f"tick-{n}") for n in range(50)), until="8000h")
 LONGEST = "\n---\n".join(json.dumps(b.pod(f"p{n}", note="x" * 1500)) for n in range(50_000))
-_numbers = count()
 
 
 def fresh(text):
     """No answer may come from a cache."""
-    return f"# {next(_numbers)}\n---\n{text}"
+    return f"# {uuid4()}\n---\n{text}"
 
 
 def posted(server, route, text, client, timeout):
@@ -54,13 +53,16 @@ def streamed(server, text, client, deadline):
 
 
 def heavy(server, route, text, deadline):
+    """It hangs up on a slow answer, and asks again."""
     answers, client = Counter(), "192.0.2.1"
-    while (left := deadline - time.monotonic()) > 0:
-        with suppress(requests.Timeout, TimeoutError):
+    while (left := min(deadline - time.monotonic(), PATIENCE_SECONDS)) > 0:
+        try:
             if route:
                 answers[posted(server, route, fresh(text), client, left).status_code] += 1
             else:
-                answers[streamed(server, fresh(text), client, deadline)] += 1
+                answers[streamed(server, fresh(text), client, time.monotonic() + left)] += 1
+        except (requests.Timeout, TimeoutError):
+            answers["hung up"] += 1
     return answers
 
 
@@ -91,9 +93,10 @@ if __name__ == "__main__":
             (route, text) for route in ("simulate", "check", None) for text in (LARGEST, ENDLESS)
         ]
         loads += [("simulate", LONGEST), (None, LONGEST)]
-        with ThreadPoolExecutor(len(loads) + 1) as threads:
+        # In this process, encoding the large texts would stall the small runs.
+        with ProcessPoolExecutor(1) as apart, ThreadPoolExecutor(len(loads)) as threads:
+            timed, peak = apart.submit(small, SimpleNamespace(url=server.url), deadline), before
             sent = [threads.submit(heavy, server, *each, deadline) for each in loads]
-            timed, peak = threads.submit(small, server, deadline), before
             while not timed.done():
                 peak = max(peak, memory(server))
                 time.sleep(0.5)

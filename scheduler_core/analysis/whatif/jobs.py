@@ -14,6 +14,7 @@ from scheduler_core.analysis.whatif.proofs import Fix, Prover, Worst
 from scheduler_core.analysis.whatif.study import Study
 from scheduler_core.analysis.whatif.trials import START, STEPS, Trial
 from scheduler_core.manifests.loader import load
+from scheduler_core.manifests.memory import collection_paused
 from scheduler_core.manifests.problems import Problem
 from scheduler_core.objects.meta import Ref
 
@@ -71,11 +72,16 @@ def plan(question: Question) -> Plan:
 
 def rows(question: Question, trials: Sequence[Trial]) -> Rows:
     study, cells, findings = study_of(question), {}, dict[Key, Finding]()
-    for trial in trials:
+
+    def play(trial: Trial) -> None:
         scene = study.play(trial)
         merge(findings, diagnose(scene))
         if scene.is_failure:
             cells[trial] = {ref: each for ref, each in scene.cells.items() if ref in study.standing}
+
+    for trial in trials:
+        with collection_paused():  # until the fork is garbage, so that it is gone through once
+            play(trial)
     return Rows(cells, _located(study, findings.values()))
 
 
