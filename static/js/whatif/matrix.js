@@ -4,7 +4,7 @@ import { $, clock, count, el } from "../dom.js";
 
 const BADNESS = { unaffected: 0, recovers: 1, degraded: 2, outage: 3, stuck: 4 };
 const MARKS = { recovers: "✓", degraded: "▼", outage: "✕", stuck: "■" };
-const [MOST_COLUMNS, MOST_ROWS, MOST_DETAILED] = [12, 60, 3];
+const [MOST_COLUMNS, MOST_ROWS, MOST_DETAILED, MOST_BESIDE_FINDINGS] = [12, 60, 4, 2];
 
 export function nameOf(workload) {
   const [, namespace, name] = workload.split("/");
@@ -33,7 +33,7 @@ export class Matrix {
     $("matrix-filter").hidden = rows.length <= MOST_ROWS && workloads.length <= MOST_COLUMNS;
     $("matrix-filter").value = "";
     $("matrix").classList.toggle("is-dense", workloads.length > MOST_DETAILED);
-    $("matrix").closest(".halves").classList.toggle("is-wide", workloads.length > MOST_DETAILED);
+    $("matrix").closest(".halves").classList.toggle("is-wide", workloads.length > MOST_BESIDE_FINDINGS);
     this.#draw();
   }
 
