@@ -18,7 +18,7 @@ from scheduler_core.manifests.yaml_values import plain_scalar
 from scheduler_core.objects.kinds import KINDS
 
 READABLE_OBJECTS = 300
-"""A dump with more objects gets one line of JSON for each, which is ten times faster to read."""
+"""A dump with more objects gets one line of JSON for each, which is much faster to read."""
 
 _SETTINGS = ("Scenario", "KubeSchedulerConfiguration", "DeschedulerPolicy")
 _ANNOTATIONS_READ = (
