@@ -13,6 +13,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from scheduler_core.manifests.documents import Document, split, value_of
+from scheduler_core.manifests.layout import as_laid_out
 from scheduler_core.manifests.old_versions import mapping
 from scheduler_core.manifests.problems import InputError
 from scheduler_core.manifests.tidy import tidy
@@ -165,7 +166,10 @@ class Draft:
         yield found
         start = document.offset + len(document.text) - len(document.text.lstrip("\n"))
         end = document.offset + len(document.text.rstrip("\n"))
-        self.text = self.text[:start] + write(root) + self.text[end:]
+        old, new = self.text[start:end], write(root)
+        if len(set(old.split("\n")) - set(new.split("\n"))) > 1:
+            new = as_laid_out(old, write(_open(document)[0]), new)
+        self.text = self.text[:start] + new + self.text[end:]
 
     def append(self, new: dict[str, Any]) -> Origin:
         gap = "" if not self.text or self.text.endswith("\n") else "\n"

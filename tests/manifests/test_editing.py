@@ -1,8 +1,9 @@
 import pytest
 
 import scheduler_core as sc
-from scheduler_core.manifests.editing import Draft, patch_between
+from scheduler_core.manifests.editing import Draft, patch_between, put
 from scheduler_core.manifests.slimming import manifests_only, slim
+from scheduler_core.objects.base import Origin
 from tests.playground.patches import patched
 from tests.samples import SOFT, THREE_TIERS, cluster_dump, shop_bundle
 
@@ -80,3 +81,34 @@ def test_slimming_keeps_a_misspelt_placement_field_for_load_to_refuse():
 def test_manifests_only_leaves_out_the_cluster():
     assert manifests_only(THREE_TIERS) == THREE_TIERS.split("---\n", 1)[1]
     assert "kind: Node" not in manifests_only(cluster_dump(3, 10))
+
+
+UNEVEN = """\
+kind: Deployment
+metadata:
+    name: web
+spec:
+  replicas: 1
+  template:
+     spec:
+        containers:
+        - name: main
+          ports: [ 80, 443 ]
+        tolerations:
+            - key: spot
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (("spec", "replicas"), "replicas: 1", "replicas: 2"),
+        (("metadata", "generation"), "name: web\n", "name: web\n    generation: 2\n"),
+        (("spec", "template", "spec", "priority"), "spot\n", "spot\n        priority: 2\n"),
+    ],
+)
+def test_an_edit_leaves_uneven_indentation_as_it_is(path, old, new):
+    draft = Draft(UNEVEN)
+    with draft.editing(Origin(0)) as root:
+        put(root, path, 2)
+    assert draft.text == UNEVEN.replace(old, new)
