@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 SHORTEST_ID = 12
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
@@ -46,7 +46,7 @@ class SharedScenario(models.Model):
             scenario, is_new = locking.get_or_create(id=digest[:length], defaults=fields)
             if scenario.source == source:
                 token = secrets.token_urlsafe(24)
-                scenario.shares.create(token_digest=_digest(token))
+                scenario.shares.create(token_digest=digest_of(token))
                 return Stored(scenario, is_new, token)
             length += 4
 
@@ -55,7 +55,10 @@ class SharedScenario(models.Model):
         """Whether the text went with that share; None if the token is not one of its shares'."""
         with transaction.atomic():
             scenario = cls.objects.select_for_update().only("id").filter(id=id).first()
-            if not scenario or not scenario.shares.filter(token_digest=_digest(token)).delete()[0]:
+            if (
+                not scenario
+                or not scenario.shares.filter(token_digest=digest_of(token)).delete()[0]
+            ):
                 return None
             if scenario.shares.exists():
                 return False

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from scheduler_core.analysis.whatif.cells import Verdict
 from scheduler_core.objects.times import format_duration
 from scheduler_core.scheduler.wording import plural
 
@@ -10,7 +11,6 @@ Json = dict[str, Any]
 
 MOST_COLUMNS, MOST_ROWS = 5, 60
 FINE = ("recovers", "unaffected")
-_WORST_FIRST = ("stuck", "outage", "degraded", *FINE)
 
 
 class Square(NamedTuple):
@@ -52,7 +52,7 @@ def grid_of(report: Json) -> Grid:
         rows = [[_title(row), *map(_square, row["workloads"])] for row in failures]
         return Grid(["failure", *map(short, workloads)], rows, key)
     bad = [(row, c) for row in failures for c in row["workloads"] if c["verdict"] not in FINE]
-    bad.sort(key=lambda each: _WORST_FIRST.index(each[1]["verdict"]))
+    bad.sort(key=lambda each: -Verdict(each[1]["verdict"]).badness)
     rows = [[_title(row), Square(short(c["workload"])), _square(c)] for row, c in bad[:MOST_ROWS]]
     note = (
         f"{plural(len(failures), 'failure')} against {plural(len(workloads), 'workload')}; "

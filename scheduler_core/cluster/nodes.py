@@ -10,7 +10,7 @@ import numpy as np
 from scheduler_core.cluster.arrays import Floats, Indexes, Mask, Where
 from scheduler_core.cluster.events import Machine, NodeView
 from scheduler_core.objects.base import FrozenMap
-from scheduler_core.objects.labels import BETA_ZONE, ZONE
+from scheduler_core.objects.labels import BETA_ZONE, HOSTNAME, ZONE
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.nodes import Image, Node
 from scheduler_core.objects.quantities import in_scheduler_units
@@ -68,6 +68,11 @@ class NodeState:
     @property
     def zone(self) -> str | None:
         return self.labels.get(ZONE, self.labels.get(BETA_ZONE))
+
+    @property
+    def common_labels(self) -> frozenset[tuple[str, str]]:
+        """Those that it shares with the nodes like it."""
+        return frozenset(label for label in self.labels.items() if label[0] != HOSTNAME)
 
     def view(self) -> NodeView:
         return NodeView(

@@ -7,16 +7,11 @@ from scheduler_core.cluster.pods import PodState
 from scheduler_core.cluster.state import Cluster, NodeChange, Watcher
 from scheduler_core.controllers.base import Controller, Stuck, holdup
 from scheduler_core.controllers.daemon_set import daemon_tolerations, pinned_to, target_of
-from scheduler_core.objects.labels import HOSTNAME
 from scheduler_core.objects.meta import ApiObject, Metadata, Ref
 from scheduler_core.objects.pods import PodSpec, PodTemplate
 
 _ONE_FOR_EACH_NODE = ("DaemonSet", "Node")
 _KEEPING_NAMES = ("StatefulSet", "Node")
-
-
-def _sort_of(node: NodeState) -> frozenset[tuple[str, str]]:
-    return frozenset(label for label in node.labels.items() if label[0] != HOSTNAME)
 
 
 class StandIn(Controller[ApiObject], Watcher):
@@ -42,10 +37,10 @@ class StandIn(Controller[ApiObject], Watcher):
         if self.ref.kind == "DaemonSet" and (
             node := self.cluster.nodes.by_name.get(pod.node or "")
         ):
-            self._daemons[_sort_of(node)] = pod
+            self._daemons[node.common_labels] = pod
 
     def node_changed(self, node: NodeState, change: NodeChange) -> None:
-        if NodeChange.ADDED in change and _sort_of(node) in self._daemons:
+        if NodeChange.ADDED in change and node.common_labels in self._daemons:
             self._joined.append(node)
         self.request_sync()
 
@@ -53,7 +48,7 @@ class StandIn(Controller[ApiObject], Watcher):
         joined, self._joined = self._joined, []
         served = set(map(target_of, self._kept)) if joined else set()
         for node in joined:
-            model = self._daemons.get(_sort_of(node))
+            model = self._daemons.get(node.common_labels)
             if model and node.name not in served and (pod := self._copy_on(node.name, model)):
                 self._kept.append(pod)
         self._kept = list(filter(None, map(self._successor, self._kept)))

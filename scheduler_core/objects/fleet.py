@@ -1,6 +1,5 @@
 """A fleet's objects: Ships, which are clusters, the Apps that run on them, and the FlagShip."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Literal, Self
@@ -21,7 +20,7 @@ from scheduler_core.objects.quantities import (
     ResourceList,
     is_extended,
 )
-from scheduler_core.objects.times import Duration, parse_duration
+from scheduler_core.objects.times import Duration, parse_delay
 
 GROUP = "placement.playground"
 SHIP_LABEL = f"{GROUP}/ship"
@@ -38,9 +37,7 @@ def parse_app(text: object) -> Ref:
 
 
 AppText = Annotated[Ref, PlainValidator(parse_app)]
-Delay = Annotated[
-    float, PlainValidator(lambda raw: math.inf if raw == "never" else parse_duration(raw))
-]
+Delay = Annotated[float, PlainValidator(parse_delay)]
 
 
 def _numbered(name: str, count: int | None) -> list[str]:

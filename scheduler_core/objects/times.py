@@ -1,5 +1,6 @@
 """Durations and timestamps, both held as seconds."""
 
+import math
 import re
 from datetime import UTC, datetime
 from typing import Annotated
@@ -37,6 +38,11 @@ def parse_duration(raw: object) -> float:
     if seconds > _LONGEST:
         raise ValueError(f'"{text}" is over the limit of 100 years')
     return round(seconds, 6)
+
+
+def parse_delay(raw: object) -> float:
+    """A duration, or `never`, which is infinite."""
+    return math.inf if raw == "never" else parse_duration(raw)
 
 
 def format_duration(seconds: float) -> str:

@@ -1,11 +1,10 @@
 """How long a pod's containers take, which a scenario says in the pod's annotations."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from scheduler_core.objects.base import FieldError
-from scheduler_core.objects.times import parse_duration
+from scheduler_core.objects.times import parse_delay
 
 PREFIX = "placement.playground/"
 
@@ -27,7 +26,7 @@ class Timing(NamedTuple):
                 name = key.removeprefix(PREFIX)
                 if name not in cls._fields:
                     raise ValueError(f"is unknown; after {PREFIX} use {', '.join(cls._fields)}")
-                stated[name] = math.inf if text == "never" else parse_duration(text)
+                stated[name] = parse_delay(text)
             except ValueError as error:
                 raise FieldError(str(error), "metadata", "annotations", key) from None
         return cls(**stated)

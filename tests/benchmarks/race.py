@@ -6,20 +6,14 @@ first binding to the last. The engine's clock covers reading the text and the wh
 
 import argparse
 import json
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 from tests.benchmarks import workloads
 from tests.benchmarks.scheduler import Case, median_of
 from tests.conformance.recorder.control_plane import ControlPlane
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+from tests.processes import cpu_seconds
 
 
 def time_real(node_count: int, app_count: int) -> tuple[float, float]:

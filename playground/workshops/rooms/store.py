@@ -3,7 +3,6 @@
 A transaction locks the room's row before any other, so that two processes cannot deadlock.
 """
 
-import hashlib
 import secrets
 from collections import Counter
 from datetime import datetime, timedelta
@@ -18,6 +17,7 @@ from django.utils import timezone
 
 from playground.guard.errors import OverLimitError
 from playground.scenarios.allowance import charge
+from playground.scenarios.models import digest_of
 from playground.workshops.models import FORMAT_VERSION, Attempt, Participant, Room
 from playground.workshops.rooms.messages import View
 from playground.workshops.rooms.tasks import Material
@@ -42,10 +42,6 @@ class Seat(NamedTuple):
     token: str
     choice: int | None
     round: int | None
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def _expiry() -> datetime:
@@ -85,7 +81,7 @@ def create(shown: Material) -> tuple[str, str]:
     sweep()
     charge(shown.source + shown.lesson_file)
     secret = secrets.token_urlsafe(18)
-    fields = {"secret_digest": _digest(secret), "expires": _expiry(), **_fields(shown)}
+    fields = {"secret_digest": digest_of(secret), "expires": _expiry(), **_fields(shown)}
     while True:
         code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
         if Room.objects.get_or_create(code=code, defaults=fields)[1]:
@@ -109,7 +105,7 @@ def check_secret(code: str, secret: str) -> None:
     known = live(code).values_list("secret_digest", flat=True).first()
     if known is None:
         raise EndedError
-    if not secrets.compare_digest(known, _digest(secret)):
+    if not secrets.compare_digest(known, digest_of(secret)):
         raise RefusedError("that is not the presenter's secret of this room")
 
 
@@ -187,14 +183,16 @@ def _newcomer(room: Room, nickname: str, token: str) -> Participant:
     charge()
     names = (f"{nickname} {number}" if number > 1 else nickname for number in count(1))
     free = next(name for name in names if name not in taken)
-    return room.participants.create(nickname=free, token_digest=_digest(token), seen=timezone.now())
+    return room.participants.create(
+        nickname=free, token_digest=digest_of(token), seen=timezone.now()
+    )
 
 
 @transaction.atomic
 def join(code: str, nickname: str, token: str) -> tuple[int, Seat]:
     """A known token gets its seat back."""
     room = _change(code, "board_version")
-    if person := room.participants.filter(token_digest=_digest(token)).first():
+    if person := room.participants.filter(token_digest=digest_of(token)).first():
         mark_present(code, [person.id])
     else:
         token = secrets.token_urlsafe(18)

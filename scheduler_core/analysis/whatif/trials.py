@@ -12,7 +12,6 @@ from scheduler_core.cluster.state import Cluster
 from scheduler_core.controllers.stand_in import StandIn
 from scheduler_core.fleet.run import FleetRun
 from scheduler_core.manifests.fields import adapter
-from scheduler_core.objects.labels import HOSTNAME
 from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.steps import ACTIONS, Action
 from scheduler_core.simulation.actions import title_of
@@ -128,8 +127,7 @@ def _like_nodes(cluster: Cluster) -> Iterator[list[str]]:
 
 
 def _node_likeness(node: NodeState) -> Hashable:
-    labels = frozenset(label for label in node.labels.items() if label[0] != HOSTNAME)
-    return labels, node.taints, node.cordoned, frozenset(node.allocatable.items())
+    return node.common_labels, node.taints, node.cordoned, frozenset(node.allocatable.items())
 
 
 def _pod_likeness(pod: PodState) -> Hashable:
