@@ -77,8 +77,9 @@ def _claims_of(entries: Sequence[Entry]) -> Iterator[tuple[ClaimSpec, Origin | N
         elif isinstance(each, Workload) and isinstance(built_in := each.built_in, StatefulSet):
             yield from ((claim.spec, origin) for claim in built_in.spec.volume_claim_templates)
     for spec, origin in _pod_specs_of(entries):
-        sources = (volume.ephemeral for volume in spec.volumes if volume.ephemeral)
-        yield from ((source.volume_claim_template.spec, origin) for source in sources)
+        for volume in spec.volumes:
+            if volume.ephemeral:
+                yield volume.ephemeral.volume_claim_template.spec, origin
 
 
 class Assumptions:
@@ -98,7 +99,7 @@ class Assumptions:
 
     def complete(self, *, has_managed_groups: bool) -> None:
         self._nodes(has_managed_groups)
-        for spec, origin in self._pod_specs():
+        for spec, origin in self._pod_specs:
             self._classes(spec, origin)
         self._running_pods_claims()
         self._storage_classes()
@@ -115,7 +116,7 @@ class Assumptions:
                 self._assume(class_of_driver(driver))
                 if driver in written:
                     self._note(None, f"there is no DeviceClass, so one named {driver} is assumed")
-        for spec, origin in () if drivers or written else self._pod_specs():
+        for spec, origin in () if drivers or written else self._pod_specs:
             if spec.resource_claims:
                 message = (
                     "devices are not modelled without a ResourceSlice or a node group's devices"
@@ -135,10 +136,17 @@ class Assumptions:
         self.entries.append(Entry(assumed))
 
     def _all(self, kind: type[T]) -> list[tuple[T, Origin | None]]:
+        if not any(issubclass(each, kind) for each in self._kinds):
+            return []
         return [(each, origin) for each, origin in self._everything if isinstance(each, kind)]
 
-    def _pod_specs(self) -> Iterator[tuple[PodSpec, Origin | None]]:
-        return _pod_specs_of(self._everything)
+    @cached_property
+    def _kinds(self) -> set[type]:
+        return {type(each) for each, _ in self._everything}
+
+    @cached_property
+    def _pod_specs(self) -> list[tuple[PodSpec, Origin | None]]:
+        return list(_pod_specs_of(self._everything))
 
     def _gaps_in_dump(self) -> None:
         """Warn of the kinds that a dump lacks: without them, results look better than they are."""
@@ -190,7 +198,7 @@ class Assumptions:
     @cached_property
     def _stated_priorities(self) -> dict[str, int]:
         """By class: the first priority that a pod of that class states."""
-        specs = reversed([spec for spec, _ in self._pod_specs()])
+        specs = reversed([spec for spec, _ in self._pod_specs])
         return {spec.priority_class_name: spec.priority for spec in specs if spec.priority}
 
     def _classes(self, spec: PodSpec, origin: Origin | None) -> None:

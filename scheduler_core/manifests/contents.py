@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from types import GeneratorType
 from typing import Any
 
 from scheduler_core.manifests import configs, hooks, limits, other_texts, syntax
@@ -39,7 +40,7 @@ EMBEDDED_CONFIG = re.compile(rf"""kind["']?: *["']?({"|".join(_CONFIGS)})""")
 _ALL_KINDS = (*BY_MANIFEST_KIND, *_CONFIGS, "Scenario", "ConfigMap", "List")
 _OWN_GROUPS = r"placement\.playground/|descheduler/|kubescheduler\.config\.k8s\.io/"
 
-for _kind in (*KINDS.values(), Settings):
+for _kind in (*KINDS.values(), Settings, *(k for k in Model.__subclasses__() if k.repeats)):
     adapter(_kind)  # build the validators at start-up, not in somebody's first run
 
 
@@ -66,13 +67,12 @@ class Contents:
 def read_contents(text: str) -> Contents:
     contents = Contents()
     try:
-        raw, contents.syntax_warnings = syntax.parse(text)
+        raw, contents.syntax_warnings = syntax.parse_lazily(text)
+        if raw is not None:
+            _Reader(contents).read(raw, (), contents.entries)
     except InputError as error:
         what = other_texts.recognised(text)
-        contents.syntax_errors = (what,) if what else error.problems
-        return contents
-    if raw is not None:
-        _Reader(contents).read(raw, (), contents.entries)
+        return Contents(syntax_errors=(what,) if what else error.problems)
     if contents.errors and (what := other_texts.recognised(text)):
         contents.errors, contents.syntax_errors = [], (what,)
     if contents.errors and "\n " not in text and len(re.findall(r"(?m)^\w+:$", text)) > 1:
@@ -104,7 +104,7 @@ class _Reader:
 
     def read(self, raw: Any, path: Path, into: list[Entry], implied_kind: str = "") -> None:
         """Read an object, or a list of them."""
-        if isinstance(raw, list) and len(path) < 20:
+        if isinstance(raw, list | GeneratorType) and len(path) < 20:
             for index, item in enumerate(raw):
                 self.read(item, (*path, index), into, implied_kind)
             return

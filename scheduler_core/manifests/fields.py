@@ -3,7 +3,8 @@
 import dataclasses
 import difflib
 from bisect import bisect
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
@@ -76,7 +77,8 @@ class _Unknown(NamedTuple):
 
 
 _Found = list[tuple[Path, str | _Typo | _Unknown]]
-_FIELDS: dict[type[Model], dict[str, type[Model] | None]] = {}
+_READ_BEFORE: dict[tuple[type[Model], str], Model] = {}
+_MOST_KEPT, _LONGEST_KEPT = 4096, 2000
 _ADAPTERS: dict[type[Model], TypeAdapter[Any]] = {}
 
 
@@ -88,18 +90,19 @@ def _model_in(hint: Any) -> type[Model] | None:
     return next(filter(None, map(_model_in, get_args(hint))), None)
 
 
-def written_fields(kind: type[Any]) -> dict[str, type[Model] | None]:
-    """The fields under their written names, each with the model that it holds, if any."""
-    if kind in _FIELDS:
-        return _FIELDS[kind]
+def _fields_of(kind: type[Any]) -> dict[str, type[Model] | None]:
     hints = get_type_hints(kind, include_extras=True)
-    fields = _FIELDS[kind] = {}
+    fields = {}
     for field in dataclasses.fields(kind):
         if field.name not in _INTERNAL:
             hint = hints[field.name]
             aliases = [each.alias for each in get_args(hint) if isinstance(each, FieldInfo)]
             fields[next(filter(None, aliases), to_camel(field.name))] = _model_in(hint)
     return fields
+
+
+written_fields: Callable[[type[Any]], dict[str, type[Model] | None]] = cache(_fields_of)
+"""The fields under their written names, each with the model that it holds, if any."""
 
 
 def adapter(kind: type[M]) -> TypeAdapter[M]:
@@ -158,7 +161,28 @@ def _prune(kind: Any, raw: Any, path: Path, faults: _Found) -> Any:
         return items
     if type(raw) is not dict:
         return raw
-    fields, kept = _FIELDS.get(kind) or written_fields(kind), {}
+    return _read_once(kind, raw, path, faults) if kind.repeats else _pruned(kind, raw, path, faults)
+
+
+def _read_once(kind: Any, raw: dict[Any, Any], path: Path, faults: _Found) -> object:
+    """The model itself. One with a fault is only pruned, so that its parent reports the fault."""
+    key = kind, repr([*raw, *map(raw.get, written_fields(kind))])
+    if known := _READ_BEFORE.get(key):
+        return known
+    count = len(faults)
+    pruned = _pruned(kind, raw, path, faults)
+    if len(faults) > count or len(key[1]) > _LONGEST_KEPT:
+        return pruned
+    if len(_READ_BEFORE) >= _MOST_KEPT:
+        _READ_BEFORE.clear()
+    try:
+        return _READ_BEFORE.setdefault(key, adapter(kind).validate_python(pruned))
+    except ValidationError:
+        return pruned
+
+
+def _pruned(kind: Any, raw: dict[Any, Any], path: Path, faults: _Found) -> dict[Any, Any]:
+    fields, kept = written_fields(kind), {}
     for key, value in raw.items():
         if key not in fields:
             if objection := _objection(kind, key):

@@ -82,7 +82,8 @@ class Operators:
             self._owners[made.ref._replace(kind=kind)] = owner
 
     def _with_owners(self, each: ApiObject) -> ApiObject:
-        written = each.metadata.owner_references
+        if not (written := each.metadata.owner_references):
+            return each
         owners = tuple(self._owner(each.namespace, owner) for owner in written)
         if owners == written:
             return each

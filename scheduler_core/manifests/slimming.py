@@ -4,14 +4,16 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from types import GeneratorType
 from typing import Any
 
 import yaml
 
-from scheduler_core.manifests.documents import split, value_of
+from scheduler_core.manifests.documents import split
 from scheduler_core.manifests.old_versions import Raw, mapping
 from scheduler_core.manifests.problems import InputError
 from scheduler_core.manifests.read_fields import Cutter
+from scheduler_core.manifests.syntax import parse_lazily
 from scheduler_core.manifests.tidy import decode, tidy
 from scheduler_core.manifests.yaml_values import plain_scalar
 
@@ -38,7 +40,7 @@ _Dumper.add_representer(str, _text)
 
 
 def _objects(raw: Any, kind: str = "", depth: int = 0) -> Iterator[Raw]:
-    if isinstance(raw, list) and depth < 10:
+    if isinstance(raw, list | GeneratorType) and depth < 10:
         for item in raw:
             yield from _objects(item, kind, depth + 1)
     elif isinstance(raw, dict):
@@ -52,7 +54,10 @@ def _objects(raw: Any, kind: str = "", depth: int = 0) -> Iterator[Raw]:
 def objects_in(text: str) -> Iterator[Raw]:
     """The stream's objects as plain values, those in lists included."""
     for document in split(text):
-        yield from _objects(value_of(document))
+        try:
+            yield from _objects(parse_lazily(document.text)[0])
+        except InputError as error:
+            raise InputError(document.shifted(error.problems)) from None
 
 
 def is_dumped(raw: Raw) -> bool:

@@ -2,8 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any, Literal
 
+import msgspec
 import numpy as np
 import yaml
 
@@ -47,6 +50,38 @@ def _may_be_too_deep(text: str) -> bool:
     steps = b"".join(each.translate(_UP_AND_DOWN, _NO_BRACKETS) for each in pieces)
     most = limits.current().nesting
     return steps.count(1) > most and bool(np.frombuffer(steps, np.int8).cumsum().max() > most)
+
+
+class _List(msgspec.Struct):
+    kind: Literal["List"]
+    items: list[msgspec.Raw]
+
+
+_decode_list = msgspec.json.Decoder(_List).decode
+_decode_item = msgspec.json.Decoder(float_hook=float).decode
+
+
+def _items(text: str, unread: list[msgspec.Raw]) -> Iterator[object]:
+    for index, each in enumerate(unread):
+        try:
+            yield _decode_item(each)
+        except msgspec.ValidationError:  # a number with thousands of digits; `parse` says where
+            whole: Any = parse(text)[0]
+            yield from whole["items"][index:]
+            return
+
+
+def parse_lazily(text: str) -> tuple[object, list[Problem]]:
+    """As `parse`, but the items of a List in JSON are a generator, which may raise InputError.
+
+    Reading a dump item by item takes half the time, and a small part of the memory.
+    """
+    if '"items"' in text:
+        with suppress(ValueError, RecursionError):
+            unread = _decode_list(text).items
+            if not _may_be_too_deep(text):
+                return {"kind": "List", "items": _items(text, unread)}, []
+    return parse(text)
 
 
 def parse(text: str) -> tuple[object, list[Problem]]:

@@ -143,12 +143,20 @@ _REPAIRS: tuple[tuple[Callable[[str], str], str], ...] = (
 )
 
 
+def _is_clean_dump(text: str) -> bool:
+    """Printed JSON needs no repair, and each repair would read all of it. So try only the rest."""
+    if not text.startswith("{"):
+        return False
+    beside = _BESIDE_JSON.search(text)
+    rest = "{}" + text[beside.start() :] if beside else "{}"
+    return 2 * len(rest) < len(text) and all(repair(rest) == rest for repair, _ in _REPAIRS)
+
+
 def tidy(text: str) -> tuple[str, list[Problem]]:
     text, warnings = text.removeprefix("\ufeff"), []
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    is_printed_json = text.startswith("{") and not _BESIDE_JSON.search(text)
-    for repair, message in () if is_printed_json else _REPAIRS:  # each reads the whole of a dump
+    for repair, message in () if _is_clean_dump(text) else _REPAIRS:
         if (repaired := repair(text)) != text:
             pairs = enumerate(zip(text.split("\n"), repaired.split("\n"), strict=True), start=1)
             warnings.append(Problem(next(n for n, (old, new) in pairs if old != new), message))

@@ -75,6 +75,7 @@ class PodAffinity(Model):
 @model
 class Affinity(Model):
     closed = True
+    repeats = True
 
     node_affinity: NodeAffinity = NodeAffinity()
     pod_affinity: PodAffinity = PodAffinity()
@@ -84,6 +85,7 @@ class Affinity(Model):
 @model
 class TopologySpreadConstraint(Model):
     closed = True
+    repeats = True
 
     max_skew: Positive
     topology_key: LabelKey

@@ -1,7 +1,8 @@
 """What all objects share: how they are declared, and how they report a bad field."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, ClassVar, TypeVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 
 from pydantic import AfterValidator, ConfigDict, Field, Strict
 from pydantic.alias_generators import to_camel
@@ -38,13 +39,38 @@ class Model:
     partial: ClassVar[bool] = False
     """Few of its real fields are declared, so no other is taken for a mistake."""
 
+    repeats: ClassVar[bool] = False
+    """A dump has it many times over with the same fields, so it is read once, and shared."""
+
     passed_over: ClassVar[frozenset[str]] = frozenset()
     """Real fields that do not affect placement, and must not be taken for misspellings."""
 
 
+class Key(Model):
+    """A model that is often a key of a dictionary. It works out its hash only once."""
+
+    __slots__ = ("_hash",)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the hash, which differs from process to process."""
+        return self.__dict__
+
+
+def _kept(hash_of_fields: Callable[[Key], int]) -> Callable[[Key], int]:
+    def kept_hash(self: Key) -> int:
+        if (known := getattr(self, "_hash", None)) is None:
+            object.__setattr__(self, "_hash", known := hash_of_fields(self))
+        return known
+
+    return kept_hash
+
+
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
 def model(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, kw_only=True)(cls)
+    made: Any = dataclass(frozen=True, kw_only=True)(cls)
+    if issubclass(cls, Key):
+        made.__hash__ = _kept(made.__hash__)
+    return cls
 
 
 def words(text: str) -> frozenset[str]:

@@ -66,6 +66,7 @@ class RestartRule(Model):
 
 @model
 class Container(Model):
+    repeats = True
     passed_over = words("resizePolicy")
 
     name: str

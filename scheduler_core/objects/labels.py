@@ -58,13 +58,24 @@ def check_label_value(value: object) -> str:
 def _labels(raw: object) -> FrozenMap[str]:
     if not isinstance(raw, dict):
         raise ValueError("must be a mapping, such as {app: web}")
+    pairs = tuple(raw.items())
+    try:
+        return _known_labels(pairs)
+    except TypeError:  # a list or a mapping as a value, which cannot be looked up
+        return _checked_labels(pairs)
+
+
+def _checked_labels(pairs: tuple[tuple[str, object], ...]) -> FrozenMap[str]:
     labels = FrozenMap[str]()
-    for key, value in raw.items():
+    for key, value in pairs:
         try:
             labels[check_label_key(key)] = "" if value is None else check_label_value(value)
         except ValueError as error:
             raise FieldError(str(error), key) from None
     return labels
+
+
+_known_labels = lru_cache(maxsize=4096)(_checked_labels)
 
 
 def _annotations(raw: object) -> FrozenMap[str]:

@@ -31,6 +31,8 @@ class Ref(NamedTuple):
 
 @model
 class OwnerReference(Model):
+    repeats = True
+
     api_version: str = ""
     kind: str
     name: str

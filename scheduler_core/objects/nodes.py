@@ -49,6 +49,8 @@ class NodeSpec(Model):
 
 @model
 class Image(Model):
+    repeats = True
+
     names: tuple[str, ...] = ()
     size_bytes: Count = 0
 

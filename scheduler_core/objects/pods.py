@@ -5,7 +5,17 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from scheduler_core.objects.affinity import Affinity, TopologySpreadConstraint
-from scheduler_core.objects.base import Count, FieldError, Flag, Int, Model, Seconds, model, words
+from scheduler_core.objects.base import (
+    Count,
+    FieldError,
+    Flag,
+    Int,
+    Key,
+    Model,
+    Seconds,
+    model,
+    words,
+)
 from scheduler_core.objects.containers import Container, Resources
 from scheduler_core.objects.devices import Present
 from scheduler_core.objects.labels import NO_LABELS, Labels
@@ -40,7 +50,7 @@ class PodClaim(Model):
 
 
 @model
-class PodSpec(Model):
+class PodSpec(Key):
     passed_over = words(
         "ephemeralContainers hostAliases hostIPC hostname hostPID "
         "serviceAccount serviceAccountName readinessGates"
@@ -70,6 +80,12 @@ class PodSpec(Model):
     restart_policy: str = "Always"
     termination_grace_period_seconds: GracePeriod = 30
     active_deadline_seconds: Seconds | None = None
+
+    def but(self, **changes: object) -> Self:
+        """As `dataclasses.replace`, which takes ten times as long for so many fields."""
+        new = object.__new__(type(self))
+        vars(new).update(vars(self), **changes)
+        return new
 
     @property
     def lasting_containers(self) -> list[Container]:
@@ -122,6 +138,8 @@ class ContainerState(Model):
 
 @model
 class ContainerStatus(Model):
+    repeats = True
+
     restart_count: Count = 0
     state: ContainerState = ContainerState()
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from scheduler_core.objects.base import FieldError, Model, model
+from scheduler_core.objects.base import FieldError, Key, Model, model
 from scheduler_core.objects.labels import NO_LABELS, LabelKey, Labels
 
 Operator = Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]
@@ -68,7 +68,7 @@ def _on_node_name(requirement: Requirement) -> Requirement:
 
 
 @model
-class LabelSelector(Model):
+class LabelSelector(Key):
     """An empty selector matches everything; an absent one (None) matches nothing."""
 
     closed = True

@@ -39,6 +39,7 @@ class Taint(Model):
 @model
 class Toleration(Model):
     closed = True
+    repeats = True
 
     key: str = ""
     operator: Literal["Equal", "Exists", "Gt", "Lt", ""] = "Equal"
