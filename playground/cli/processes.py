@@ -14,7 +14,7 @@ import click
 from playground.workers.child import Child, ChildDiedError
 from scheduler_core.collector import collect_rarely
 from scheduler_core.manifests import limits
-from scheduler_core.whatif.jobs import Question
+from scheduler_core.whatif.jobs import Question, baseline_of
 from scheduler_core.whatif.pipeline import Job, Runner
 
 _MOST_PROCESSES = 8
@@ -62,6 +62,7 @@ def _results(children: list[Child], jobs: Sequence[Job]) -> Iterator[Any]:
 @contextmanager
 def processes_for(question: Question) -> Iterator[Runner]:
     """Where processes are forked, each starts with the settled cluster."""
+    baseline_of(question).forks.make_spare()
     gc.freeze()  # a collection would write to each page that they share
     prepare = partial(_prepare, question, limits.current())
     with ExitStack() as stack:

@@ -49,8 +49,7 @@ def admit(
     """
     ranges = [each for each in store.all(LimitRange) if is_new and each.namespace == namespace]
     limits = [item for each in ranges for item in each.spec.limits]
-    spec = replace(
-        spec,
+    spec = spec.but(
         node_name="",
         containers=tuple([_with_defaults(each, limits) for each in spec.containers]),
         init_containers=tuple([_with_defaults(each, limits) for each in spec.init_containers]),

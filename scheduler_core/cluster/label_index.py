@@ -5,8 +5,10 @@ A selector that needs app=web can only match what has that label, so it is filed
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
+from scheduler_core.cluster.copying import Growing
 from scheduler_core.objects.selectors import LabelSelector
 
 T = TypeVar("T")
@@ -43,13 +45,28 @@ def _anchors_of(namespace: str, labels: Mapping[str, str]) -> list[Anchor]:
     return [*labels.items(), (_NAMESPACE, namespace), _EVERYTHING]
 
 
-class _Index(Generic[T]):
+class _Index(Growing, Generic[T]):
     def __init__(self) -> None:
         self._filed: dict[Anchor, list[T]] = {}
+        self._filings: list[list[T]] = []
+        """The list that each filing went into."""
+
+    def size(self) -> int:
+        return len(self._filings)
+
+    def shrink_to(self, size: int) -> None:
+        while len(self._filings) > size:
+            (items := self._filings.pop()).pop()
+            if not items:  # that filing made the list, so it is the latest
+                self._filed.popitem()
+
+    def contents(self) -> Iterator[object]:
+        return chain.from_iterable(self._filed.values())
 
     def _file(self, anchors: list[Anchor], item: T) -> None:
         for anchor in anchors:
-            self._filed.setdefault(anchor, []).append(item)
+            (items := self._filed.setdefault(anchor, [])).append(item)
+            self._filings.append(items)
 
     def _under(self, anchors: list[Anchor]) -> list[T]:
         return [item for anchor in anchors for item in self._filed.get(anchor, ())]

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats, Mask
+from scheduler_core.cluster.copying import Memo
 from scheduler_core.cluster.nodes import NodeTable
 from scheduler_core.objects.affinity import PreferredNodeTerm
 from scheduler_core.objects.pods import PodSpec
@@ -14,7 +15,17 @@ from scheduler_core.objects.taints import BLOCKING, Effect, Toleration, untolera
 
 T = TypeVar("T")
 
-_KEPT = 512
+_KEPT = 2048
+
+
+def _looked_up(memo: Memo, key: Hashable, compute: Callable[[], T]) -> T:
+    try:
+        value: T = memo[key]
+    except KeyError:
+        if len(memo) > _KEPT:
+            memo.clear()
+        value = memo[key] = compute()
+    return value
 
 
 class NodeMasks:
@@ -23,17 +34,17 @@ class NodeMasks:
     def __init__(self, nodes: NodeTable) -> None:
         self.nodes = nodes
         self._version = -1
-        self._kept: dict[Hashable, Any] = {}
+        self._of_taints = Memo()
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For anything that depends on the nodes and the key alone."""
-        if self._version != self.nodes.version or len(self._kept) > _KEPT:
-            self._version, self._kept = self.nodes.version, {}
-        try:
-            value: T = self._kept[key]
-        except KeyError:
-            value = self._kept[key] = compute()
-        return value
+        """For what depends only on the key, and on the nodes' names, labels, room and images."""
+        return _looked_up(self.nodes.memo, key, compute)
+
+    def _remember_briefly(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what depends on taints or cordons too."""
+        if self._version != self.nodes.version:
+            self._version, self._of_taints = self.nodes.version, Memo()
+        return _looked_up(self._of_taints, key, compute)
 
     @property
     def everywhere(self) -> Mask:
@@ -41,9 +52,13 @@ class NodeMasks:
 
     @property
     def cordoned(self) -> Mask:
-        return self.remember(
+        return self._remember_briefly(
             "cordoned", lambda: np.array([node.cordoned for node in self.nodes], dtype=bool)
         )
+
+    @property
+    def is_any_cordoned(self) -> bool:
+        return self._remember_briefly("any cordoned", lambda: bool(self.cordoned.any()))
 
     def most_requested(self, resource: str, amount: int) -> Floats:
         """The most that each node's pods may request, if that amount is still to fit."""
@@ -107,7 +122,7 @@ class NodeMasks:
 
         def group() -> dict[Any, list[int]]:
             slots: dict[Any, list[int]] = {}
-            for slot, node in enumerate(self.nodes):
+            for slot, node in enumerate(self.nodes.in_order):
                 if node.taints:
                     slots.setdefault(node.taints, []).append(slot)
             return slots
@@ -118,8 +133,8 @@ class NodeMasks:
                 counts[slots] = len(untolerated(taints, tolerations, effects))
             return counts if counts.any() else None
 
-        by_taints = self.remember("taints", group)
-        return self.remember((tolerations, effects), count) if by_taints else None
+        by_taints = self._remember_briefly("taints", group)
+        return self._remember_briefly((tolerations, effects), count) if by_taints else None
 
     def tolerated(
         self, tolerations: tuple[Toleration, ...], effects: tuple[Effect, ...] = BLOCKING

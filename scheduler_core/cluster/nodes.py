@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats, Indexes, Mask, Where
+from scheduler_core.cluster.copying import Memo
 from scheduler_core.cluster.events import Machine, NodeView
 from scheduler_core.objects.base import FrozenMap
 from scheduler_core.objects.labels import BETA_ZONE, HOSTNAME, ZONE
 from scheduler_core.objects.meta import Ref
-from scheduler_core.objects.nodes import Image, Node
+from scheduler_core.objects.nodes import Node
 from scheduler_core.objects.quantities import in_scheduler_units
 from scheduler_core.objects.taints import CONDITION_TAINTS, Taint
 
@@ -20,20 +21,21 @@ from scheduler_core.objects.taints import CONDITION_TAINTS, Taint
 _CHARGES_KEPT = 4
 
 
-@dataclass(eq=False)
+@dataclass(slots=True, eq=False)
 class NodeState:
     name: str
     labels: FrozenMap[str]
     taints: tuple[Taint, ...]
     cordoned: bool
-    allocatable: dict[str, int]
-    images: tuple[Image, ...]
+    allocatable: FrozenMap[int]
+    images: FrozenMap[int]
+    """The size of each, under each of its names."""
     pressures: tuple[str, ...]
     condition: str
     """Its Ready condition: "True", "False" or "Unknown"."""
     reporting: bool
     """The truth, which the condition lags."""
-    reserved: dict[str, int] = field(default_factory=dict)
+    reserved: FrozenMap[int] = field(default_factory=FrozenMap)
     """The room that a `fill` step gave to other tenants."""
     annotations: FrozenMap[str] = field(default_factory=FrozenMap)
     machine: Machine | None = None
@@ -51,8 +53,12 @@ class NodeState:
             labels=node.metadata.labels,
             taints=node.spec.taints,
             cordoned=node.spec.unschedulable,
-            allocatable=in_scheduler_units(node.allocatable),
-            images=node.status.images,
+            allocatable=FrozenMap(in_scheduler_units(node.allocatable)),
+            images=FrozenMap(
+                (name, image.size_bytes)
+                for image in reversed(node.status.images)  # of two with one name, the first counts
+                for name in image.names
+            ),
             pressures=tuple(name for name in CONDITION_TAINTS if conditions.get(name) == "True"),
             condition=condition,
             reporting=condition == "True",
@@ -123,6 +129,8 @@ class NodeTable:
         self.slots: dict[str, int] = {}
         self.version = 0
         """Rises with any change but for what the pods request."""
+        self.memo = Memo()
+        """For what follows from the nodes' names, labels, room and images."""
         self.layout = 0
         """Rises when nodes come or go."""
         self.charges = 0
@@ -131,8 +139,7 @@ class NodeTable:
         # A removed node's pods linger, and count again if it comes back.
         self._used: dict[str, dict[str, int]] = {}
         self._requested: dict[str, Floats] = {}
-        self._allocatable: dict[str, Floats] = {}
-        self._domains: dict[str, Domains] = {}
+        self._allocatable, self._domains = Memo(), Memo()
 
     def __len__(self) -> int:
         return len(self.in_order)
@@ -158,10 +165,10 @@ class NodeTable:
         self.changed(reshaped=True)
 
     def changed(self, *, reshaped: bool) -> None:
-        """`reshaped`: labels or allocatable amounts are among the changes."""
+        """`reshaped`: labels, room or images are among the changes."""
         self.version += 1
         if reshaped:
-            self._allocatable, self._domains = {}, {}
+            self.memo, self._allocatable, self._domains = Memo(), Memo(), Memo()
 
     def used(self, name: str) -> Mapping[str, int]:
         return self._used.get(name, {})
@@ -189,13 +196,15 @@ class NodeTable:
         return column
 
     def allocatable(self, resource: str) -> Floats:
-        if (column := self._allocatable.get(resource)) is None:
+        column: Floats | None = self._allocatable.get(resource)
+        if column is None:
             amounts = [node.allocatable.get(resource, 0) for node in self.in_order]
             column = self._allocatable[resource] = np.array(amounts, dtype=np.float64)
         return column
 
     def domains(self, key: str) -> Domains:
-        if (domains := self._domains.get(key)) is None:
+        domains: Domains | None = self._domains.get(key)
+        if domains is None:
             labels = [node.labels.get(key) for node in self.in_order]
             values = [value for value in dict.fromkeys(labels) if value is not None]
             numbers = {value: number for number, value in enumerate([*values, None])}

@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from scheduler_core.cluster.arrays import Floats
+from scheduler_core.cluster.copying import GrowingDict
 from scheduler_core.cluster.label_index import LabelIndex, Scope, SelectorIndex
 from scheduler_core.cluster.nodes import NodeTable
 from scheduler_core.cluster.pods import CarriedTerm, PodShape, PodState
@@ -50,8 +51,8 @@ class PodCounters:
         self._reset()
 
     def _reset(self) -> None:
-        self._by_scopes: dict[tuple[tuple[Scope, ...], bool], PodCounter] = {}
-        self._by_mark: dict[Hashable, PodCounter] = {}
+        self._by_scopes = GrowingDict[tuple[tuple[Scope, ...], bool], PodCounter]()
+        self._by_mark = GrowingDict[Hashable, PodCounter]()
         self._scope_index = SelectorIndex[tuple[tuple[Scope, ...], PodCounter]]()
         self._term_index = SelectorIndex[tuple[CarriedTerm, PodCounter]]()
 

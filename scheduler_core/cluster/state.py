@@ -13,6 +13,7 @@ from scheduler_core.cluster import chance
 from scheduler_core.cluster.admission import admit, on_platform
 from scheduler_core.cluster.budgets import Budgets
 from scheduler_core.cluster.clock import Clock
+from scheduler_core.cluster.copying import GrowingDict
 from scheduler_core.cluster.devices import Devices
 from scheduler_core.cluster.events import DISRUPTIONS, EventLog, NodeEvent, Notice, PodEvent, Reason
 from scheduler_core.cluster.node_masks import NodeMasks
@@ -31,7 +32,7 @@ from scheduler_core.objects.policies import Namespace, PodDisruptionBudget
 from scheduler_core.objects.quotas import ResourceQuota
 from scheduler_core.objects.releases import DEFAULT_RELEASE
 from scheduler_core.objects.selectors import LabelSelector
-from scheduler_core.objects.storage import PersistentVolume, PersistentVolumeClaim
+from scheduler_core.objects.storage import CSINode, PersistentVolume, PersistentVolumeClaim
 from scheduler_core.objects.taints import Taint
 
 
@@ -71,7 +72,7 @@ class Watcher:
 class Watchers:
     """In the order of their arrival.
 
-    The three changes that every pod goes through are told only to the watchers that act on them.
+    The changes that every pod goes through are told only to the watchers that act on them.
     """
 
     def __init__(self) -> None:
@@ -79,6 +80,8 @@ class Watchers:
         self.of_additions: list[Watcher] = []
         self.of_bindings: list[Watcher] = []
         self.of_readiness: list[Watcher] = []
+        self.of_deletions: list[Watcher] = []
+        self.of_departures: list[Watcher] = []
 
     def __iter__(self) -> Iterator[Watcher]:
         return iter(self._all)
@@ -99,6 +102,10 @@ class Watchers:
             yield self.of_bindings
         if kind.pod_readiness_changed is not Watcher.pod_readiness_changed:
             yield self.of_readiness
+        if kind.pod_deleted is not Watcher.pod_deleted:
+            yield self.of_deletions
+        if kind.pod_left is not Watcher.pod_left:
+            yield self.of_departures
 
 
 class Cluster:
@@ -135,8 +142,8 @@ class Cluster:
         self.restarts = 0
         """Of containers. One more turn of a crash loop is not among the changes."""
         self.recurrences: list[Recurrence] = []
-        self._spec_numbers: dict[tuple[str, PodSpec, LabelSelector | None], int] = {}
-        self._shape_indexes: dict[tuple[int, FrozenMap[str]], int] = {}
+        self._spec_numbers = GrowingDict[tuple[str, PodSpec, LabelSelector | None], int]()
+        self._shape_indexes = GrowingDict[tuple[int, FrozenMap[str]], int]()
         self._arrivals = 0
 
     @property
@@ -183,6 +190,8 @@ class Cluster:
         self.routine_changes += ref.kind in ("PersistentVolumeClaim", "ResourceClaim")
         if ref.kind == Namespace.__name__ and self.pod_counters.shapes:
             self.pod_counters.rebuild()
+        elif ref.kind == CSINode.__name__:  # it holds a node's room for volumes
+            self.nodes.changed(reshaped=True)
         for watcher in self.watchers:
             watcher.object_changed(ref)
 
@@ -384,7 +393,7 @@ class Cluster:
         pod.ended_by = reason
         self.quotas.count(pod)
         self._changed(pod, reason, message, cause)
-        for watcher in self.watchers:
+        for watcher in self.watchers.of_departures:
             watcher.pod_left(pod)
 
     def delete_pod(
@@ -403,7 +412,7 @@ class Cluster:
             grace = pod.shape.spec.termination_grace_period_seconds
         pod.deadline, pod.serving = self.clock.now + grace, False
         self._changed(pod, reason, message, cause)
-        for watcher in self.watchers:
+        for watcher in self.watchers.of_deletions:
             watcher.pod_deleted(pod)
 
     def shorten_grace(self, pod: PodState, grace: int, cause: str) -> None:
@@ -436,5 +445,5 @@ class Cluster:
         pod.ended_by = pod.ended_by or reason
         self.quotas.count(pod)
         self._changed(pod, reason, message, cause)
-        for watcher in self.watchers:
+        for watcher in self.watchers.of_departures:
             watcher.pod_left(pod)

@@ -13,7 +13,7 @@ from scheduler_core.objects import taints
 from scheduler_core.objects.base import Origin
 from scheduler_core.objects.pods import PodSpec
 from scheduler_core.objects.policies import share_of
-from scheduler_core.objects.selectors import NodeSelector, NodeSelectorTerm, Requirement
+from scheduler_core.objects.selectors import NodeSelector
 from scheduler_core.objects.taints import Toleration
 from scheduler_core.objects.workloads import DaemonSet
 
@@ -47,10 +47,8 @@ def daemon_tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
 
 
 def pinned_to(spec: PodSpec, node: str) -> PodSpec:
-    named = Requirement(key="metadata.name", operator="In", values=(node,))
-    required = NodeSelector(node_selector_terms=(NodeSelectorTerm(match_fields=(named,)),))
-    node_affinity = replace(spec.affinity.node_affinity, required=required)
-    return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))
+    node_affinity = replace(spec.affinity.node_affinity, required=NodeSelector.named(node))
+    return spec.but(affinity=replace(spec.affinity, node_affinity=node_affinity))
 
 
 def target_of(pod: PodState) -> str | None:
@@ -66,6 +64,8 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
         self._wanted: set[str] = set()
         self._changed: dict[str, None] = {}
         self._is_rolling = False
+        self._is_rolled: dict[str, bool] = {}
+        """The nodes that a rollout has finished or not begun, and that have not changed since."""
         self.review_all()
         cluster.watchers.append(self)
 
@@ -115,6 +115,7 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
             pods = self._on[name] = [pod for pod in self._on[name] if not pod.gone]
             slot = self.cluster.nodes.slots.get(name)
             self._wanted.discard(name)
+            self._is_rolled.pop(name, None)
             if slot is None:
                 self.remove([pod for pod in pods if pod.node is None], f"{name} no longer exists")
             elif not may_stay[slot]:
@@ -129,7 +130,7 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
 
     def _create(self, node: str) -> None:
         template = self.object.spec.template
-        spec = replace(template.spec, tolerations=daemon_tolerations(template.spec))
+        spec = template.spec.but(tolerations=daemon_tolerations(template.spec))
         template = replace(template, spec=pinned_to(spec, node))
         if pod := self.create(template, cause=f"{self.ref.short} wants one on {node}"):
             self._on[node].append(pod)
@@ -141,15 +142,21 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
         room = surge or share_of(count, bounds.max_unavailable, round_up=True) or 1
         untouched, self._is_rolling = [], False
         for name, pods in self._on.items():
+            if (is_rolled := self._is_rolled.get(name)) is not None:
+                if not is_rolled:
+                    untouched.append(name)
+                continue
             old = [pod for pod in pods if pod.revision != spec.template.digest and not pod.gone]
             new = [pod for pod in pods if pod.revision == spec.template.digest and not pod.gone]
             is_done = any(self.is_available(pod, spec.min_ready_seconds) for pod in new)
             if is_done or (name not in self._wanted and (not old or (surge and not new))):
                 self.remove(old, _REPLACED)
+                self._is_rolled[name] = True
                 continue
             self._is_rolling = True
             if old and not new and self.is_available(old[0], spec.min_ready_seconds):
-                untouched.append((name, old))
+                untouched.append(name)
+                self._is_rolled[name] = False
             elif not surge:
                 self.remove(old, _REPLACED)
                 room -= 1
@@ -157,11 +164,12 @@ class DaemonSetController(Controller[DaemonSet], Watcher):
                 room -= bool(old)
             elif old:
                 self._create(name)
-        for name, old in untouched[: max(room, 0)]:
+        self._is_rolling |= bool(untouched)
+        for name in untouched[: max(room, 0)]:
             if surge:
                 self._create(name)
             else:
-                self.remove(old, _REPLACED)
+                self.remove(self._on[name], _REPLACED)
 
     def stuck(self) -> Stuck | None:
         late = next((pod for pod in self.pods if not pod.is_healthy), None)

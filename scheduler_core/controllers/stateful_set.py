@@ -96,7 +96,7 @@ class StatefulSetController(Controller[StatefulSet]):
             return self._refused(str(error), error.refusal)
         if claimed:
             volumes = {each.name: each for each in (*template.spec.volumes, *claimed)}
-            spec = replace(template.spec, volumes=tuple(volumes.values()))
+            spec = template.spec.but(volumes=tuple(volumes.values()))
             template = replace(template, spec=spec)
         if pod := self.create(template, name, labels=labels):
             self._ordinals[pod] = ordinal

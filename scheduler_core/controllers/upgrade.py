@@ -201,7 +201,7 @@ class Upgrade:
             pressures=(),
             condition="True",
             reporting=True,
-            reserved={},
+            reserved=FrozenMap(),
         )
         self._spare += 1
         self.cluster.devices.inherit(node.name, name)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from scheduler_core.cluster.arrays import Mask
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.manifests.scenario import Scenario
 from scheduler_core.objects.base import Origin, Path
@@ -105,9 +106,15 @@ def _origin(pod: PodState, rule: Path) -> Origin | None:
     return pod.origin.below(*rule) if pod.origin and rule else None
 
 
-def explain(cycle: Cycle, pod: PodState, attempt: Attempt) -> Explanation:
-    """Call it before anything changes: the checks are asked again for their numbers."""
-    prepared, names = attempt.prepared, [node.name for node in cycle.cluster.nodes]
+def explain(
+    cycle: Cycle, pod: PodState, attempt: Attempt, sample: Mask | None = None
+) -> Explanation:
+    """Call it before anything changes: the checks are asked again for their numbers.
+
+    With a `sample`, a pod that fits nowhere gets no tables, and verdicts on a few nodes: the first
+    that each check rejects, and the first of the sample.
+    """
+    prepared, names = attempt.prepared, [*cycle.cluster.nodes.by_name]
     if refusal := attempt.refusal:
         objection = Objection(
             refusal.reason, "not tried", refusal.detail, _origin(pod, refusal.rule)
@@ -118,14 +125,16 @@ def explain(cycle: Cycle, pod: PodState, attempt: Attempt) -> Explanation:
         (excess > 0 for excess in cycle.excesses(prepared, pod.shape)),
         cycle.cluster.masks.everywhere,
     )
-    verdicts = _verdicts(pod, attempt, rejections, names)
+    is_sampled = sample is not None and not len(attempt.feasible)
+    told = _sampled(rejections, sample) if is_sampled and sample is not None else range(len(names))
+    verdicts = _verdicts(pod, attempt, rejections, {slot: names[slot] for slot in told})
     best = tuple(names[slot] for slot in attempt.best)
     chosen = best[pod.tie_break % len(best)] if best else None
-    tables = tuple(filter(None, (check.table() for check in prepared.checks)))
+    tables = () if is_sampled else tuple(filter(None, (each.table() for each in prepared.checks)))
     if chosen:
         summary = _why_there(attempt, verdicts, verdicts[names.index(chosen)])
     else:
-        summary = _why_nowhere(rejections, verdicts)
+        summary = _why_nowhere(rejections, names)
     explanation = Explanation(pod.key, verdicts, best, chosen, attempt.message, summary, tables)
     if not (preemption := attempt.preemption):
         return explanation
@@ -138,13 +147,18 @@ def explain(cycle: Cycle, pod: PodState, attempt: Attempt) -> Explanation:
     return replace(explanation, summary=summary, preempts_on=node, victims=keys)
 
 
+def _sampled(rejections: list[Rejection], sample: Mask) -> list[int]:
+    masks = (sample, *(each.nodes for each in rejections))
+    return sorted({int(each.argmax()) for each in masks if each.any()})
+
+
 def _verdicts(
-    pod: PodState, attempt: Attempt, rejections: list[Rejection], names: list[str]
+    pod: PodState, attempt: Attempt, rejections: list[Rejection], names: dict[int, str]
 ) -> tuple[NodeResult, ...]:
     plugins: dict[int, str] = {}
     objections: dict[int, list[Objection]] = {}
     for check, nodes in rejections:
-        for slot in nodes.nonzero()[0].tolist():
+        for slot in filter(nodes.item, names):
             failure = check.failure(slot)
             origin = _origin(failure.culprit or pod, failure.rule or check.rule)
             plugins[slot] = check.plugin
@@ -157,7 +171,7 @@ def _verdicts(
             by_plugin[plugin.name] = int(score) * weight
     return tuple(
         NodeResult(name, plugins.get(slot), tuple(objections.get(slot, ())), scores.get(slot, {}))
-        for slot, name in enumerate(names)
+        for slot, name in names.items()
     )
 
 
@@ -180,7 +194,7 @@ def _why_there(attempt: Attempt, verdicts: tuple[NodeResult, ...], winner: NodeR
     return f"of {fitting}, {because}{draw}"
 
 
-def _why_nowhere(rejections: list[Rejection], verdicts: tuple[NodeResult, ...]) -> str:
+def _why_nowhere(rejections: list[Rejection], names: list[str]) -> str:
     if not rejections:
         return "there are no nodes"
     # The last check to reject any node is what stops the nodes that came closest.
@@ -188,10 +202,10 @@ def _why_nowhere(rejections: list[Rejection], verdicts: tuple[NodeResult, ...]) 
     slot = int(nodes.argmax())
     if summary := check.summary(slot):
         return summary
-    closest = f"on {verdicts[slot].node}, {check.failure(slot).detail}"
-    if len(verdicts) == 1:
+    closest = f"on {names[slot]}, {check.failure(slot).detail}"
+    if len(names) == 1:
         return closest
-    is_alike = len({each.plugin for each in verdicts}) == 1
+    is_alike = len({each.check.plugin for each in rejections}) == 1
     others = (
         "the same filter rejects the other nodes"
         if is_alike

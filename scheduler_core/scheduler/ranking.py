@@ -43,15 +43,16 @@ class SharedRoomScores:
 
     def __init__(self, nodes: NodeTable) -> None:
         self._nodes = nodes
+        self._memo = nodes.memo
+        """The nodes get a new one when their room changes."""
         self._by_size: dict[Hashable, RoomScores] = {}
 
     def of(self, profile: Profile, shape: PodShape) -> RoomScores:
         # With pod-level resources, the containers' own requests count too.
         size = shape if shape.spec.resources else frozenset(shape.requests.items())
-        key = profile, self._nodes.version, size
-        if (scores := self._by_size.get(key)) is None:
-            if len(self._by_size) >= _SIZES_KEPT:
-                self._by_size.clear()
+        if self._memo is not self._nodes.memo or len(self._by_size) >= _SIZES_KEPT:
+            self._memo, self._by_size = self._nodes.memo, {}
+        if (scores := self._by_size.get(key := (profile, size))) is None:
             scores = self._by_size[key] = RoomScores(self._nodes, profile, shape)
         return scores
 

@@ -1,9 +1,10 @@
 """The scheduler at work in a cluster: it takes pods from the queue and acts on each attempt."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from scheduler_core.cluster.arrays import Mask
 from scheduler_core.cluster.clock import Phase, Purpose, Timer
 from scheduler_core.cluster.events import Reason
 from scheduler_core.cluster.nodes import NodeState
@@ -50,18 +51,21 @@ class Scheduler(Watcher):
             return f"waiting for scheduling gates: [{gates}]"
         return self.cluster.devices.why_held_back(pod.shape) if spec.resource_claims else None
 
-    def explain(self, pod: PodState) -> Explanation:
-        """What an attempt would decide now."""
+    def explain(self, pod: PodState, sample: Collection[str] | None = None) -> Explanation:
+        """What an attempt would decide now. A `sample` of nodes makes it short: see `explain`."""
         if reason := self.why_not_attempted(pod):
             return Explanation(pod.key, (), (), None, reason, f"it is not tried: {reason}")
         node = self.cycle.nominations.get(pod)
         self.cycle.nominate(pod, None)
-        explanation = self._explained(pod, self.cycle.attempt(pod, node))
+        mask = None if sample is None else self.cluster.masks.named(*sample)
+        explanation = self._explained(pod, self.cycle.attempt(pod, node), mask)
         self.cycle.nominate(pod, node)
         return explanation
 
-    def _explained(self, pod: PodState, attempt: Attempt) -> Explanation:
-        explanation = explain(self.cycle, pod, attempt)
+    def _explained(
+        self, pod: PodState, attempt: Attempt, sample: Mask | None = None
+    ) -> Explanation:
+        explanation = explain(self.cycle, pod, attempt, sample)
         if self.outlook and not (explanation.chosen or explanation.preempts_on):
             return replace(explanation, outlook=self.outlook(pod))
         return explanation

@@ -119,7 +119,7 @@ def _recover(plane: ControlPlane, action: steps.Recover) -> None:
             cluster.node_changed(node, NodeChange.REPORTING, Reason.NODE_RECOVERED, message)
         if node.reserved:
             cluster.nodes.charge(node.name, node.reserved, -1)
-            node.reserved = {}
+            node.reserved = FrozenMap()
             cluster.node_changed(
                 node, NodeChange.ROOM, Reason.NODE_UPDATED, f"{node.name} has room again"
             )
@@ -137,9 +137,9 @@ def _fill(plane: ControlPlane, action: steps.Fill) -> None:
     for node in _targets(plane, action):
         nodes.charge(node.name, node.reserved, -1)
         used = nodes.used(node.name)
-        node.reserved = {
-            name: max(room - used.get(name, 0), 0) for name, room in node.allocatable.items()
-        }
+        node.reserved = FrozenMap(
+            (name, max(room - used.get(name, 0), 0)) for name, room in node.allocatable.items()
+        )
         nodes.charge(node.name, node.reserved, 1)
         message = f"Other tenants take all the free room on {node.name}"
         plane.cluster.node_changed(node, NodeChange.ROOM, Reason.NODE_UPDATED, message)

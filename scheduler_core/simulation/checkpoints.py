@@ -18,15 +18,21 @@ from typing import Any, get_origin
 
 import numpy as np
 
-from scheduler_core.simulation.snapshots import UNCHANGING
+from scheduler_core.cluster.copying import Growing
+from scheduler_core.simulation.snapshots import SHARED
 
 _CONSTANT = (
-    *UNCHANGING,
+    *SHARED,
     *(str, bytes, int, float, range, NoneType, Enum, np.generic),
     *(type, FunctionType, BuiltinFunctionType),
 )
 _ALL = slice(None)
 _SET_CLASS = vars(object)["__class__"].__set__
+
+
+@cache
+def _is_constant(kind: type) -> bool:
+    return issubclass(kind, _CONSTANT)
 
 
 @cache
@@ -59,10 +65,13 @@ class _Undos:
 def _opened(value: Any, undos: _Undos) -> Iterable[object] | None:
     """Notes how to restore a container, and returns what it holds. None for any other object."""
     match value:
+        case Growing():
+            undos.add(type(value).shrink_to, value, value.size())
+            return value.contents()
         case dict():  # a Counter's own `update` would add
             undos.add(dict.clear, value)
             undos.add(dict.update, value, dict(value))
-            return value.items()
+            return [*value, *value.values()]
         case list() | array():
             undos.add(setitem, value, _ALL, value[:])
         case deque():
@@ -114,7 +123,8 @@ class Checkpoint:
         held = [*slots.values(), *([vars(owner)] if hasattr(owner, "__dict__") else [])]
         others, seen = [], {}
         while held:
-            if isinstance(value := held.pop(), _CONSTANT) or id(value) in seen:
+            kind = type(value := held.pop())
+            if _is_constant(kind) or id(value) in seen:
                 continue
             seen[id(value)] = value
             if (contents := _opened(value, undos)) is None:

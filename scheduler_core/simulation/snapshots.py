@@ -3,12 +3,18 @@
 import io
 import pickle
 from collections.abc import Sequence
+from operator import getitem
 from typing import Any
 
+from scheduler_core.cluster.copying import Memo
+from scheduler_core.cluster.label_index import Scope
+from scheduler_core.cluster.pods import CarriedTerm, ClaimUse
+from scheduler_core.cluster.storage import Attachment
 from scheduler_core.objects.base import FrozenMap, Model, Origin
 from scheduler_core.objects.meta import Ref
+from scheduler_core.objects.timing import Timing
 
-UNCHANGING = (Model, FrozenMap, Origin, Ref)
+SHARED = (Memo, Model, FrozenMap, Origin, Ref, Timing, Scope, CarriedTerm, ClaimUse, Attachment)
 
 
 class _SharingPickler(pickle.Pickler):
@@ -16,15 +22,26 @@ class _SharingPickler(pickle.Pickler):
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self._shared = shared
 
-    def persistent_id(self, obj: object) -> int | None:
-        if not isinstance(obj, UNCHANGING):
-            return None
+    def reducer_override(self, obj: object) -> Any:
+        """Unlike `persistent_id`, it is called only once for an object, and for no plain value."""
+        if not isinstance(obj, SHARED):
+            return NotImplemented
         self._shared.append(obj)
-        return len(self._shared) - 1
+        return getitem, (_Shared, len(self._shared) - 1)
+
+
+class _Shared:
+    """In a snapshot, it stands for the list of what is shared."""
 
 
 class _Unpickler(pickle.Unpickler):
-    """Unlike its base, it lets `persistent_load` be set."""
+    def __init__(self, snapshot: bytes, shared: Sequence[object]) -> None:
+        super().__init__(io.BytesIO(snapshot))
+        self._shared = shared
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._shared if found is _Shared else found
 
 
 def save(state: object, shared: list[object] | None = None) -> bytes:
@@ -37,6 +54,4 @@ def save(state: object, shared: list[object] | None = None) -> bytes:
 
 def restore(snapshot: bytes, shared: Sequence[object] = ()) -> Any:
     """Only for snapshots that this program made: unpickling runs code."""
-    unpickler: Any = _Unpickler(io.BytesIO(snapshot))
-    unpickler.persistent_load = shared.__getitem__
-    return unpickler.load()
+    return _Unpickler(snapshot, shared).load()

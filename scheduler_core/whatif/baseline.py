@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from scheduler_core.cluster.copying import Memo
 from scheduler_core.cluster.events import Event, PodEvent, Reason
 from scheduler_core.cluster.pods import PodState
 from scheduler_core.controllers.daemon_set import DaemonSetController
@@ -88,6 +89,8 @@ class Baseline:
         }
         if moment is not None:
             self._finish_starting()
+        self.more_nodes = Memo()
+        """The remedies that add nodes. Hundreds of findings may suggest the same."""
         self.views = {each.ref: each for each in views_of(run, self.written)}
 
     def _finish_starting(self) -> None:
@@ -200,8 +203,8 @@ class Baseline:
 
     @contextmanager
     def trying(self, trial: Trial) -> Iterator["TrialResult"]:
-        """As `play`, but far quicker for a small trial. The result holds only inside the block."""
-        if trial.is_small:
+        """As `play`, but quicker. The result holds only inside the block."""
+        if trial.is_small or (trial.step and self.forks.has_spare):
             with self.forks.borrowed() as run:
                 yield self._played_on(run, trial)
         else:

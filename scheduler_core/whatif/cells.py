@@ -90,7 +90,8 @@ class Cell:
     @property
     def downtime(self) -> float:
         """Infinite if it never ends."""
-        return round(sum(each.seconds for each in self.outages), 3)
+        outages = self.outages
+        return round(sum(each.seconds for each in outages), 3) if outages else 0
 
     @property
     def recovery(self) -> float | None:
@@ -105,7 +106,8 @@ class Cell:
     @property
     def seconds_down(self) -> float:
         """Its downtime, without the time before it first had enough pods."""
-        return sum(each.seconds for each in self.outages if each.began is not None)
+        outages = self.outages
+        return sum(each.seconds for each in outages if each.began is not None) if outages else 0
 
     @property
     def is_brought_down(self) -> bool:

@@ -54,12 +54,12 @@ class Symptom(StrEnum):
 
     @property
     def severity(self) -> str:
-        rank = list(Symptom).index(self)
-        if rank <= list(Symptom).index(Symptom.STUCK):
+        if _RANKS[self] <= _RANKS[Symptom.STUCK]:
             return "critical"
-        return "warning" if rank <= list(Symptom).index(Symptom.LOOP) else "notice"
+        return "warning" if _RANKS[self] <= _RANKS[Symptom.LOOP] else "notice"
 
 
+_RANKS = {symptom: rank for rank, symptom in enumerate(Symptom)}
 LOSSES = (Symptom.BELOW_MINIMUM, Symptom.OUTAGE)
 """The workload has fewer serving pods than it needs."""
 
@@ -117,7 +117,7 @@ class Finding:
         never_ends = self.symptom in LOSSES and bool(self.cell and self.cell.downtime == math.inf)
         severity = ("critical", "warning", "notice").index(self.symptom.severity)
         is_stuck = self.symptom is Symptom.STUCK
-        return severity, not never_ends, not is_stuck, list(Symptom).index(self.symptom)
+        return severity, not never_ends, not is_stuck, _RANKS[self.symptom]
 
     @property
     def trials(self) -> list[Trial]:

@@ -19,19 +19,23 @@ class Forks:
         run: Run = snapshots.restore(self._snapshot, self._shared)
         return run
 
-    @contextmanager
-    def borrowed(self) -> Iterator[Run]:
-        """A copy for a while, which costs as much as is done with it. Keep no part of it."""
-        run, checkpoint = self._spare.pop() if self._spare else self._with_checkpoint()
-        yield run
-        checkpoint.roll_back()
-        self._spare.append((run, checkpoint))
+    @property
+    def has_spare(self) -> bool:
+        return bool(self._spare)
 
-    def _with_checkpoint(self) -> tuple[Run, Checkpoint]:
+    def make_spare(self) -> None:
+        """The first copy to be borrowed costs several times as much as a new one."""
         run = self.new()
         for plane in run.control_planes:
             plane.scheduler.cycle.warm_up()
-            nodes = plane.cluster.nodes
-            for key in dict.fromkeys(key for node in nodes for key in node.labels):
-                nodes.domains(key)  # or each trial would read all nodes for it
-        return run, Checkpoint(run)
+        self._spare.append((run, Checkpoint(run)))
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Run]:
+        """A copy for a while, which costs as much as is done with it. Keep no part of it."""
+        if not self._spare:
+            self.make_spare()
+        run, checkpoint = self._spare.pop()
+        yield run
+        checkpoint.roll_back()
+        self._spare.append((run, checkpoint))

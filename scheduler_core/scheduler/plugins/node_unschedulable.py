@@ -21,6 +21,5 @@ class Cordoned(FixedFilter):
 class NodeUnschedulable(Plugin):
     def checks(self, shape: PodShape) -> Iterator[Filter]:
         masks = self.cluster.masks
-        is_any = masks.remember("any cordoned", masks.cordoned.any)
-        if is_any and untolerated([CORDON_TAINT], shape.spec.tolerations):
+        if masks.is_any_cordoned and untolerated([CORDON_TAINT], shape.spec.tolerations):
             yield Cordoned(self.cluster, shape, masks.cordoned)

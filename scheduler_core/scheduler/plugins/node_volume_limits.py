@@ -77,18 +77,19 @@ class NodeVolumeLimits(Plugin):
         """For each driver that has a limit on any node."""
         nodes, limits = self.cluster.nodes, dict[str, Floats]()
         for node in self.cluster.store.all(CSINode):
-            for each in node.spec.drivers:
-                if node.name in nodes.slots and each.allocatable.count is not None:
+            slot = nodes.slots.get(node.metadata.name)
+            for each in () if slot is None else node.spec.drivers:
+                if each.allocatable.count is not None:
                     if each.name not in limits:
                         limits[each.name] = np.full(len(nodes), np.inf)
-                    limits[each.name][nodes.slots[node.name]] = each.allocatable.count
+                    limits[each.name][slot] = each.allocatable.count
         return limits
 
     def checks(self, shape: PodShape) -> Iterator[Filter]:
         cluster = self.cluster
         wanted = cluster.storage.attachments(shape) if shape.claims else []
         for driver in dict.fromkeys(each.driver for each in wanted):
-            key = "volume limits", cluster.store.versions[CSINode.__name__]
-            if (limits := cluster.masks.remember(key, self._limits).get(driver)) is not None:
+            limits = cluster.masks.remember("volume limits", self._limits).get(driver)
+            if limits is not None:
                 own = [each for each in wanted if each.driver == driver]
                 yield TooManyVolumes(cluster, own, limits)

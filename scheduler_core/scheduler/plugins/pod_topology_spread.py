@@ -51,16 +51,16 @@ _SYSTEM_DEFAULTS = (
 
 class Stated(NamedTuple):
     constraint: TopologySpreadConstraint
+    selector: LabelSelector | None
+    """A default constraint has none of its own."""
     rule: Path
 
 
 class Counting:
     """The pods that one constraint counts, on the nodes that are eligible for it."""
 
-    def __init__(
-        self, cluster: Cluster, shape: PodShape, constraint: TopologySpreadConstraint, among: Mask
-    ) -> None:
-        masks, selector = cluster.masks, constraint.label_selector
+    def __init__(self, cluster: Cluster, shape: PodShape, stated: Stated, among: Mask) -> None:
+        masks, (constraint, selector, _) = cluster.masks, stated
         self.pod_counters = cluster.pod_counters
         self.constraint, self._slots = constraint, cluster.nodes.slots
         self.domains = cluster.nodes.domains(constraint.topology_key)
@@ -98,7 +98,7 @@ def _both(first: Mask, second: Mask, everywhere: Mask) -> Mask:
 
 def _having_all(cluster: Cluster, constraints: list[Stated]) -> Mask:
     mask = everywhere = cluster.masks.everywhere
-    for constraint, _ in constraints:
+    for constraint, _, _ in constraints:
         domains = cluster.nodes.domains(constraint.topology_key)
         mask = mask if domains.complete else _both(mask, domains.labelled, everywhere)
     return mask
@@ -289,7 +289,7 @@ class PodTopologySpread(Plugin):
     def _constraints(self, shape: PodShape, *, hard: bool) -> list[Stated]:
         if own := shape.spec.topology_spread_constraints:
             return [
-                Stated(each, ("topologySpreadConstraints", index))
+                Stated(each, each.label_selector, ("topologySpreadConstraints", index))
                 for index, each in enumerate(own)
                 if each.is_hard == hard
             ]
@@ -298,7 +298,7 @@ class PodTopologySpread(Plugin):
         defaults = tuple(each for each in defaults if each.is_hard == hard)
         if not defaults or (selector := self._default_selector(shape)).is_empty:
             return []
-        return [Stated(replace(each, label_selector=selector), ()) for each in defaults]
+        return [Stated(each, selector, ()) for each in defaults]
 
     def _default_selector(self, shape: PodShape) -> LabelSelector:
         """Default constraints count the pods that share this one's Services and controller."""
@@ -306,13 +306,15 @@ class PodTopologySpread(Plugin):
         for service in self.cluster.store.services_of(shape.namespace, shape.labels):
             labels |= service.spec.selector
         owner = shape.owner_selector or LabelSelector()
+        if labels.keys() <= owner.match_labels.keys():
+            return owner
         return replace(owner, match_labels=FrozenMap(labels | owner.match_labels))
 
     def checks(self, shape: PodShape) -> Iterator[Filter]:
         constraints = self._constraints(shape, hard=True)
         among = _having_all(self.cluster, constraints)
         for stated in constraints:
-            counting = Counting(self.cluster, shape, stated.constraint, among)
+            counting = Counting(self.cluster, shape, stated, among)
             if not counting.domains.complete:
                 yield MissingLabel(self.cluster, shape, stated)
             yield Skewed(self.cluster, shape, counting, stated.rule)
@@ -326,5 +328,5 @@ class PodTopologySpread(Plugin):
             not shape.spec.topology_spread_constraints and self.args.defaulting_type == "System"
         )
         among = everywhere if is_lenient else _having_all(self.cluster, constraints)
-        countings = [Counting(self.cluster, shape, each, among) for each, _ in constraints]
+        countings = [Counting(self.cluster, shape, each, among) for each in constraints]
         return Spreading(countings, None if among is everywhere else among)

@@ -49,7 +49,7 @@ def _hold(view: WorkloadView, pod: PodState) -> Why | None:
     if (volume := tied_volume(view, pod)) and volume.is_out_of_reach:
         return volume.why(sentence(volume.clause))
     if pod.node is None:
-        summary = view.plane.scheduler.explain(pod).summary
+        summary = view.plane.scheduler.explain(pod, sample=()).summary
         return Why("pending", f"Its new pod stays Pending: {summary}.")
     node = view.cluster.nodes.by_name.get(pod.node)
     if node and node.reporting:

@@ -13,7 +13,7 @@ from scheduler_core.objects.pods import DEFAULT_SCHEDULER
 from scheduler_core.objects.policies import PriorityClass
 from scheduler_core.objects.quantities import CPU, MEMORY, format_amount
 from scheduler_core.objects.taints import untolerated
-from scheduler_core.scheduler.explanation import Explanation, NodeResult, Objection
+from scheduler_core.scheduler.explanation import NodeResult, Objection
 from scheduler_core.scheduler.wording import listed
 from scheduler_core.whatif.baseline import Baseline
 from scheduler_core.whatif.diagnoses.supply import shortage
@@ -58,7 +58,9 @@ class _Case(NamedTuple):
 def obstacle(baseline: Baseline, view: WorkloadView) -> Obstacle:
     """For a workload with Pending pods."""
     pod, scheduler = view.pending[-1], view.plane.scheduler
-    explanation, spec = scheduler.explain(pod), view.template_origin
+    volume = tied_volume(view, pod)
+    in_reach = {n.name for n in (volume.nodes if volume else ()) if n.reporting and not n.cordoned}
+    explanation, spec = scheduler.explain(pod, sample=in_reach), view.template_origin
     if scheduler.why_not_attempted(pod):
         field = "schedulingGates" if pod.shape.spec.scheduling_gates else "schedulerName"
         title = f"Remove its {field}" + f", for {DEFAULT_SCHEDULER}" * (field == "schedulerName")
@@ -80,8 +82,9 @@ def obstacle(baseline: Baseline, view: WorkloadView) -> Obstacle:
         if spec and (suggest := _SUGGESTIONS.get(plugin)):
             suggestions += suggest(_Case(baseline, view, spec, objection, rule))
     summary, origin = explanation.summary, next(iter(origins), None) or view.place()
-    if (volume := tied_volume(view, pod)) and rejecting.keys() & _VOLUME_FILTERS:
-        return _held_by_volume(baseline, view, volume, explanation, suggestions)
+    if volume and rejecting.keys() & _VOLUME_FILTERS:
+        there = next((v for v in explanation.verdicts if v.node in in_reach and v.plugin), None)
+        return _held_by_volume(baseline, view, volume, there, suggestions)
     if polite := _never_preempts(baseline, view):
         summary += f". {polite.summary}"
         return polite._replace(summary=summary, suggestions=[*polite.suggestions, *suggestions])
@@ -104,15 +107,12 @@ def _held_by_volume(
     baseline: Baseline,
     view: WorkloadView,
     volume: TiedVolume,
-    explanation: Explanation,
+    there: NodeResult | None,
     for_other_filters: list[FixCandidates],
 ) -> Obstacle:
+    """`there` is the verdict on a node that the volume reaches."""
     summary, suggestions = volume.clause, list(network_storage(baseline, view, volume))
     if not volume.is_out_of_reach:
-        names = {each.name for each in volume.nodes if each.reporting and not each.cordoned}
-        there = next(
-            (each for each in explanation.verdicts if each.node in names and each.plugin), None
-        )
         summary += f"; and on {there.node}, {there.objections[0].detail}" if there else ""
         suggestions += [*for_other_filters, more_nodes.more_nodes(baseline, [view.spec])]
     origin = view.place("volumes") if view.ref.kind != "StatefulSet" else view.origin

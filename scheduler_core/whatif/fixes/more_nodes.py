@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import compress, count, islice
 from typing import Any, NamedTuple
 
 from scheduler_core.manifests.editing import Draft
@@ -44,13 +44,19 @@ def group_edit(origin: Origin | None, path: tuple[str, ...], value: object) -> E
     return edits.put(origin.below(*path), value) if origin else partial(_written_out, path, value)
 
 
+def _suitable_names(baseline: Baseline, spec: PodSpec) -> tuple[str, ...]:
+    names: list[str] = []
+    for cluster in baseline.run.clusters:
+        suits = cluster.masks.selected_by(spec) & cluster.masks.tolerated(spec.tolerations)
+        names += compress(cluster.nodes.by_name, suits.tolist())
+    return tuple(names)
+
+
 def _suitable(baseline: Baseline, spec: PodSpec) -> list[Node]:
-    """The roomiest first."""
-    names = []
-    for plane in baseline.run.control_planes:
-        masks = plane.cluster.masks
-        suits = masks.selected_by(spec) & masks.tolerated(spec.tolerations)
-        names += [node.name for node, fits in zip(plane.cluster.nodes, suits, strict=True) if fits]
+    return _roomiest_first(baseline, _suitable_names(baseline, spec))
+
+
+def _roomiest_first(baseline: Baseline, names: Sequence[str]) -> list[Node]:
     nodes = filter(None, map(baseline.written_nodes.get, names))
     return sorted(nodes, key=lambda node: -node.allocatable.get(CPU, 0))
 
@@ -104,11 +110,19 @@ def _grown(group: NodeGroup, origin: Origin | None, number: int) -> list[Edit]:
 
 def more_nodes(baseline: Baseline, specs: Sequence[PodSpec]) -> FixCandidates:
     """Candidate n adds n nodes to each zone, of each kind that those pods need."""
+    kinds = tuple(dict.fromkeys(_suitable_names(baseline, each) for each in specs))
+    if kinds not in baseline.more_nodes:
+        baseline.more_nodes[kinds] = _more_like(baseline, kinds)
+    found: FixCandidates = baseline.more_nodes[kinds]
+    return found
+
+
+def _more_like(baseline: Baseline, kinds: Sequence[Sequence[str]]) -> FixCandidates:
     groups: dict[str, tuple[NodeGroup, Origin | None]] = {}
     models: dict[str, Node] = {}
     most = 0
-    for spec in dict.fromkeys(specs):
-        nodes = _suitable(baseline, spec)
+    for names in kinds:
+        nodes = _roomiest_first(baseline, names)
         by_zone = {node.metadata.labels.get(ZONE): node for node in reversed(nodes)}
         most = max(most, len(nodes) // max(len(by_zone), 1))
         for node in by_zone.values():

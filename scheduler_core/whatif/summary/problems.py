@@ -177,6 +177,11 @@ def _fate_of(finding: Finding) -> Fate:
     return named.get(finding.symptom, Fate.RISK)
 
 
+def _worst_first(cell: Cell) -> tuple[int, float, int, int]:
+    downtime, short, dip = cell.loss
+    return _serving_fate(cell).rank, -downtime, -short, -dip
+
+
 def _worst_cells(
     standing: Cell, cells: list[tuple[Trial, Cell]]
 ) -> Iterator[tuple[Fate, list[tuple[Trial, Cell]]]]:
@@ -187,10 +192,9 @@ def _worst_cells(
         own = [each for each in cells if (each[0].kind is TrialKind.RESTART) == is_rollout]
         if stuck := [each for each in own if each[1].is_stuck]:
             yield fate, stuck
-        fates = {trial: _serving_fate(cell) for trial, cell in own}
-        own.sort(key=lambda each: (fates[each[0]].rank, *(-n for n in each[1].loss)))
         if own and not standing.misses:
-            yield fates[own[0][0]], own
+            own.sort(key=lambda each: _worst_first(each[1]))
+            yield _serving_fate(own[0][1]), own
 
 
 def _explains(finding: Finding, fate: Fate, trials: Collection[Trial]) -> bool:
