@@ -56,10 +56,11 @@ def plain(value: Any) -> Any:
     """For pod specs, workloads and volumes, whose only amounts are lists of resources."""
     if isinstance(value, Model):
         model: Any = value
+        kind: type = type(model)
         fields = [each for each in dataclasses.fields(model) if each.name != "stated_replicas"]
         return {
             name: plain(found)
-            for name, field in zip(written_fields(type(model)), fields, strict=True)
+            for name, field in zip(written_fields(kind), fields, strict=True)
             if field.name not in _INTERNAL
             and (
                 (found := getattr(model, field.name)) != field.default

@@ -3,7 +3,6 @@
 import dataclasses
 import difflib
 from bisect import bisect
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
@@ -90,7 +89,9 @@ def _model_in(hint: Any) -> type[Model] | None:
     return next(filter(None, map(_model_in, get_args(hint))), None)
 
 
-def _fields_of(kind: type[Any]) -> dict[str, type[Model] | None]:
+@cache
+def written_fields(kind: type[Any]) -> dict[str, type[Model] | None]:
+    """The fields under their written names, each with the model that it holds, if any."""
     hints = get_type_hints(kind, include_extras=True)
     fields = {}
     for field in dataclasses.fields(kind):
@@ -99,10 +100,6 @@ def _fields_of(kind: type[Any]) -> dict[str, type[Model] | None]:
             aliases = [each.alias for each in get_args(hint) if isinstance(each, FieldInfo)]
             fields[next(filter(None, aliases), to_camel(field.name))] = _model_in(hint)
     return fields
-
-
-written_fields: Callable[[type[Any]], dict[str, type[Model] | None]] = cache(_fields_of)
-"""The fields under their written names, each with the model that it holds, if any."""
 
 
 def adapter(kind: type[M]) -> TypeAdapter[M]:

@@ -134,7 +134,7 @@ class Cutter:
         head = {key: raw[key] for key in _HEAD if key in raw}
         return head if head != raw and self.goes(path, raw | {"kind": kind}) else raw
 
-    def _model(self, kind: type[Model], raw: Any, path: Path, *also: str) -> Any:
+    def _model(self, kind: Any, raw: Any, path: Path, *also: str) -> Any:
         if isinstance(raw, list):
             return [self._model(kind, each, (*path, n)) for n, each in enumerate(raw)]
         if not isinstance(raw, dict):

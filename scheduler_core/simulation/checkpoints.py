@@ -123,8 +123,8 @@ class Checkpoint:
         held = [*slots.values(), *([vars(owner)] if hasattr(owner, "__dict__") else [])]
         others, seen = [], {}
         while held:
-            kind = type(value := held.pop())
-            if _is_constant(kind) or id(value) in seen:
+            held_kind: type = type(value := held.pop())
+            if _is_constant(held_kind) or id(value) in seen:
                 continue
             seen[id(value)] = value
             if (contents := _opened(value, undos)) is None:
