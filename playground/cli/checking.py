@@ -1,6 +1,5 @@
 """The work behind `placement-playground check`."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -93,7 +92,9 @@ def report_on(text: str, options: Options, baseline: Report | None) -> Report:
 
 def show(report: Report, output: str, inputs: Inputs, fail_on: str, *, matrix: bool) -> None:
     if output == "json":
-        click.echo(json.dumps(report.to_dict()))
+        for piece in report.json_pieces():
+            click.echo(piece, nl=False)
+        click.echo()
     elif output == "markdown":
         click.echo(as_markdown(report, inputs.place, with_matrix=matrix))
     elif output == "junit":

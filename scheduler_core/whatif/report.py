@@ -1,9 +1,12 @@
 """The report as plain data. docs/api.md describes the keys."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from scheduler_core.objects.meta import Ref
 from scheduler_core.whatif import seed_sweep
+from scheduler_core.whatif.cells import Cell
 from scheduler_core.whatif.findings import Finding
 from scheduler_core.whatif.fixes.proofs import Fix
 from scheduler_core.whatif.headroom import MOST_REPLICAS
@@ -28,6 +31,10 @@ def _fix_dict(fix: Fix) -> Json:
     }
 
 
+def _cell_dicts(cells: dict[Ref, Cell]) -> dict[Ref, Json]:
+    return {ref: {"workload": str(ref), **cell.to_dict()} for ref, cell in cells.items()}
+
+
 class Report(Results):
     """What `check` returns. Its public face is `to_dict` and `passed`."""
 
@@ -37,13 +44,13 @@ class Report(Results):
         return self.has_workloads and not self.fails("outage")
 
     def _row_dict(self, trial: Trial, standing: dict[Ref, Json]) -> Json:
-        touched = {ref: cell.to_dict() for ref, cell in self.cells[trial].items()}
+        touched = _cell_dicts(self.cells[trial])
         return {
             "title": trial.title,
             "question": trial.topic and trial.topic.value,
             "step": trial.step,
             "alike": list(trial.alike),
-            "workloads": [{"workload": str(ref), **c} for ref, c in (standing | touched).items()],
+            "workloads": list(map(dict.copy, (standing | touched).values())),
         }
 
     def _finding_dict(self, finding: Finding) -> Json:
@@ -77,8 +84,22 @@ class Report(Results):
             ],
         }
 
+    def _row_dicts(self) -> Iterator[Json]:
+        standing = _cell_dicts(self.plan.standing)
+        return (self._row_dict(each, standing) for each in self.cells)
+
     def to_dict(self) -> Json:
-        standing = {ref: cell.to_dict() for ref, cell in self.plan.standing.items()}
+        return self._dict_with(list(self._row_dicts()))
+
+    def json_pieces(self) -> Iterator[str]:
+        """`to_dict` as JSON, row by row. Each row lists all workloads, so a dump's are huge."""
+        head, opening, tail = json.dumps(self._dict_with([])).partition('"failures": [')
+        yield head + opening
+        for number, row in enumerate(self._row_dicts()):
+            yield ", " * bool(number) + json.dumps(row)
+        yield tail
+
+    def _dict_with(self, rows: list[Json]) -> Json:
         odds = [
             {
                 "workload": str(each.workload) if each.workload else None,
@@ -97,7 +118,7 @@ class Report(Results):
             "questions": [each.to_dict() for each in answers.questions(self)],
             "unchecked": [each.to_dict() for each in self.plan.coverage.unchecked],
             "seed": self.plan.seed,
-            "failures": [self._row_dict(each, standing) for each in self.cells],
+            "failures": rows,
             "findings": list(map(self._finding_dict, self.findings)),
             "luck": {"runs": len(self.seed_results), "odds": odds},
             "headroom": self._headroom_dict(),
