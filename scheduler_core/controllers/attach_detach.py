@@ -17,6 +17,7 @@ from scheduler_core.objects.meta import Ref
 from scheduler_core.objects.taints import OUT_OF_SERVICE
 
 MAX_WAIT_FOR_UNMOUNT = 360
+_UP_OR_DOWN = NodeChange.REPORTING | NodeChange.REMOVED
 
 
 @dataclass(eq=False)
@@ -33,6 +34,10 @@ class _Disk:
 def _needs_disks(pod: PodState) -> bool:
     """A deleted pod needs its disks for as long as its containers are believed to run."""
     return pod.holds_node and not (pod.is_terminating and pod.phase == "Pending")
+
+
+def _is_fenced(node: NodeState) -> bool:
+    return any(each.key == OUT_OF_SERVICE for each in node.taints)
 
 
 class AttachDetach(Watcher):
@@ -75,7 +80,7 @@ class AttachDetach(Watcher):
             self._sync(disk)
 
     def node_changed(self, node: NodeState, change: NodeChange) -> None:
-        if change & (NodeChange.REPORTING | NodeChange.TAINTED | NodeChange.REMOVED):
+        if change & _UP_OR_DOWN or (change & NodeChange.TAINTED and _is_fenced(node)):
             name = node.name
             for volume in [each for each, holder in self._node_of.items() if holder == name]:
                 self._sync(self._disks[volume])
@@ -85,8 +90,7 @@ class AttachDetach(Watcher):
 
     def _may_detach(self, disk: _Disk, name: str) -> bool:
         node = self.cluster.nodes.by_name.get(name)
-        is_fenced = node is not None and any(each.key == OUT_OF_SERVICE for each in node.taints)
-        return is_fenced or not disk.is_mounted or self._is_up(name)
+        return (node is not None and _is_fenced(node)) or not disk.is_mounted or self._is_up(name)
 
     def _sync(self, disk: _Disk) -> None:
         clock = self.cluster.clock

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
+from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -28,7 +29,10 @@ from scheduler_core.objects.selectors import LabelSelector
 from scheduler_core.objects.storage import ClaimTemplate
 from scheduler_core.objects.times import Schedule
 
-_attribute_of = cache(to_snake)
+
+@cache
+def _getter_of(path: tuple[str, ...]) -> "attrgetter[Any]":
+    return attrgetter(".".join(map(to_snake, path)))
 
 
 @model
@@ -93,7 +97,7 @@ class Workload(ApiObject):
     @property
     def template(self) -> PodTemplate:
         built_in = self.built_in
-        found: Any = reduce(getattr, map(_attribute_of, built_in.template_path), built_in)
+        found = _getter_of(built_in.template_path)(built_in)
         assert isinstance(found, PodTemplate)
         return found
 
