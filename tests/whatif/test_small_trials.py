@@ -2,13 +2,18 @@
 
 import random
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
 import scheduler_core as sc
 from playground.editor.gallery import examples
+from scheduler_core.cluster.copying import GrowingDict
+from scheduler_core.cluster.label_index import LabelIndex, Scope
+from scheduler_core.objects.selectors import LabelSelector
+from scheduler_core.objects.steps import Step
 from scheduler_core.simulation.checkpoints import Checkpoint
+from scheduler_core.simulation.run import Run
 from scheduler_core.whatif.baseline import Baseline
 from scheduler_core.whatif.diagnoses import diagnose
 from scheduler_core.whatif.workload_views import views_of
@@ -29,7 +34,11 @@ def pods_of(views):
 def assert_as_on_copies(text, seed):
     baseline = Baseline(sc.load(text), seed)
     small = [each for each in baseline.trials if each.is_small]
-    for trial in random.Random(seed).choices(small, k=6):
+    large = [each for each in baseline.trials if not each.is_small]
+    chance = random.Random(seed)
+    trials = chance.choices(small, k=6)
+    trials.insert(3, chance.choice(large))  # by then there is a copy for it to borrow
+    for trial in trials:
         with baseline.trying(trial) as borrowed:
             assert told(borrowed) == told(baseline.play(trial))
             touched = {*borrowed.cells, *borrowed.stalls}
@@ -85,3 +94,29 @@ def test_an_object_without_containers_acts_as_itself_and_is_restored():
         other.count = root.count = 5
         checkpoint.roll_back()
         assert (root.count, other.count, type(other)) == (0, 5, Link)
+
+
+def test_what_only_grows_is_cut_back():
+    index, known = LabelIndex(), GrowingDict(a=Box(items=[]))
+    index.add("shop", {"app": "web"}, "web-1")
+    root = Box(index=index, known=known)
+    checkpoint = Checkpoint(root)
+    for _ in range(2):
+        root.index.add("shop", {"app": "web"}, "web-2")
+        root.index.add("mail", {"app": "smtp"}, "smtp-1")
+        root.known["b"] = None
+        root.known["a"].items.append(1)
+        checkpoint.roll_back()
+        assert index.candidates(Scope(LabelSelector(), ("shop", "mail"))) == ["web-1"]
+        assert (list(known), known["a"].items) == (["a"], [])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_trials_in_a_row_give_the_events_of_plain_runs(seed):
+    """Copies share what they have worked out, so only a run from the start is independent."""
+    baseline = Baseline(sc.load(text_of(*random_objects(seed))), seed)
+    for trial in random.Random(seed).choices(baseline.trials, k=8):
+        plain = Run(replace(baseline.scenario, steps=(Step(baseline.at, trial.action),)), seed)
+        plain.advance()
+        with baseline.trying(trial) as result:
+            assert baseline.events + result.events == plain.take_events()
