@@ -4,10 +4,19 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RARELY = 2_000_000
+"""New objects between two collections."""
+
 
 def collect_rarely() -> None:
     """Nearly all that a load or a run builds stays in use, so the usual checks triple its time."""
-    gc.set_threshold(1_000_000, 3, 3)
+    gc.set_threshold(_RARELY, 3, 3)
+
+
+def collect_ahead() -> None:
+    """For an idle process, so that no pause comes in the middle of its next task."""
+    if gc.get_count()[0] > _RARELY // 10:
+        gc.collect()
 
 
 @contextmanager

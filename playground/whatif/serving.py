@@ -32,17 +32,18 @@ async def fill(
     began = time.monotonic()
     for stage in pipeline.stages(question, report):
         allowed = 1 if report.is_judged else limits
-        yield stage, (done := 0)
         waiting, running = iter(stage.jobs), deque[asyncio.Task[Any]]()
         try:
-            while done < len(stage.jobs):
-                # Enough to keep all the slow workers busy, and no more of the queue than that.
-                for job in islice(waiting, settings.WORKERS + 1 - len(running)):
+            for done in range(len(stage.jobs) + 1):
+                # Enough to keep the slow workers busy while the caller draws, and no more.
+                for job in islice(waiting, 2 * settings.WORKERS - len(running)):
                     running.append(asyncio.create_task(pool.submit(job, kind=TaskKind.SLICE)))
-                stage.take(await running.popleft())
-                if time.monotonic() > began + settings.RUN_SECONDS * allowed:
-                    raise pool.too_slow(allowed)
-                yield stage, (done := done + 1)
+                await asyncio.sleep(0)  # lets them reach the pool
+                yield stage, done
+                if running:
+                    stage.take(await running.popleft())
+                    if time.monotonic() > began + settings.RUN_SECONDS * allowed:
+                        raise pool.too_slow(allowed)
         finally:
             for task in running:
                 task.cancel()

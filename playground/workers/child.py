@@ -10,6 +10,10 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from scheduler_core.collector import collect_ahead
+
+_IDLE_SECONDS = 2
+
 
 class ChildDiedError(Exception):
     pass
@@ -21,6 +25,8 @@ def _serve(pipe: Connection, other_end: Connection, prepare: Callable[[], object
     prepare()
     with suppress(EOFError, ConnectionError):
         while True:
+            if not pipe.poll(_IDLE_SECONDS):
+                collect_ahead()
             pipe.send(pipe.recv()())
 
 

@@ -186,13 +186,15 @@ def _worst_cells(
     standing: Cell, cells: list[tuple[Trial, Cell]]
 ) -> Iterator[tuple[Fate, list[tuple[Trial, Cell]]]]:
     """Each separate way in which a workload suffers, with the cells that show it, worst first."""
-    if standing.misses:
+    if never_starts := standing.misses:
         yield Fate.NOT_STARTED, [(START, standing)]
-    for fate, is_rollout in ((Fate.DRAIN, False), (Fate.ROLLOUT, True)):
-        own = [each for each in cells if (each[0].kind is TrialKind.RESTART) == is_rollout]
+    groups: dict[bool, list[tuple[Trial, Cell]]] = {}
+    for each in cells:
+        groups.setdefault(each[0].kind is TrialKind.RESTART, []).append(each)
+    for is_rollout, own in sorted(groups.items()):
         if stuck := [each for each in own if each[1].is_stuck]:
-            yield fate, stuck
-        if own and not standing.misses:
+            yield Fate.ROLLOUT if is_rollout else Fate.DRAIN, stuck
+        if not never_starts:
             own.sort(key=lambda each: _worst_first(each[1]))
             yield _serving_fate(own[0][1]), own
 
