@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from scheduler_core.cluster.arrays import Indexes, Mask, count
 from scheduler_core.cluster.pods import PodShape
 from scheduler_core.cluster.state import Cluster
@@ -79,10 +77,10 @@ class PreparedShape:
             self._reporting_all.add(plugin.name)
 
     def feasible(self) -> Indexes:
-        failing = self._always_failing.copy()
+        failing = self._always_failing
         for check in self._changing:
-            failing |= check.failing()
-        return np.logical_not(failing, out=failing).nonzero()[0]
+            failing = failing | check.failing()
+        return (~failing).nonzero()[0]
 
     def rejections(self, failing: Iterable[Mask], among: Mask) -> list[Rejection]:
         """Give each failing node to the first plugin that rejects it, as upstream does."""

@@ -93,4 +93,4 @@ class Ranking:
 
 def _highest(slots: Indexes, scores: Floats) -> Indexes:
     is_top: Mask = scores == scores[scores.argmax()]
-    return slots[is_top]
+    return slots.compress(is_top)

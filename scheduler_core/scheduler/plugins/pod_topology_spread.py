@@ -88,7 +88,7 @@ class Counting:
         for node, count in on_node.items():
             slot = self._slots.get(node)
             if slot is not None and (eligible is None or eligible[slot]):
-                totals[domains.of_node[slot]] += count
+                totals[domains.of_node.item(slot)] += count
         return totals
 
 
@@ -245,7 +245,7 @@ class Spreading(Scorer):
 
     def favourites(self, slots: Indexes) -> Indexes:
         """Those without a counted pod. One pod costs over 1, which no rounding can hide."""
-        return slots[np.logical_not(self.countings[0].by_node()[slots])]
+        return slots.compress(np.logical_not(self.countings[0].by_node()[slots]))
 
     def _scores(self, slots: Indexes) -> Floats | float:
         costs = self._costs(self.countings[0], slots)
