@@ -17,6 +17,8 @@ import { World } from "./world.js";
 const DENSE_NODES = 48;
 const DENSE_PODS = 1500;
 const DENSE_FLEET_NODES = 24;
+/** In nodes. If no Ship has more, the tiles are drawn larger. */
+const SMALL_GROUP = 24;
 const MOST_FOUND = 24;
 /** In a crowded cluster, so many pods of one frame are named. */
 const MOST_NAMED = 12;
@@ -130,7 +132,8 @@ export class Stage {
     this.#motion.stop();
     const moves = speed && !isCalm();
     const flights = moves && !phase ? this.#startingPoints(world) : [];
-    const [isNew, isWhole] = [world !== this.#world, !this.#phase && !phase];
+    // A run that takes over from the last one keeps its nodes, so their pictures stay too.
+    const [isNew, isWhole] = [world.nodes !== this.#world.nodes, !this.#phase && !phase];
     [this.#world, this.#phase] = [world, phase];
     const { topic, events } = world.frame;
     const isAboutAll = topic === "opening" || (topic === "started" && events.length > 3);
@@ -236,6 +239,9 @@ export class Stage {
       );
       holder.classList.toggle("dense", this.#isDense);
       holder.classList.toggle("ships", showsShips);
+      // With `:has` in its place, every change of the page would style all the tiles again.
+      const areSmall = groups.every((group) => group.nodes.length <= SMALL_GROUP);
+      holder.classList.toggle("small-groups", areSmall);
       holder.replaceChildren(...(groups.length ? this.#groups.keys() : [none]));
     } else {
       for (const node of world.changedNodes) this.#pictures.get(node)?.replaceWith(draw(node));

@@ -148,11 +148,12 @@ export class Viewer extends EventTarget {
       this.#groupBy.value = groupBy;
     }
     this.landing = null;
-    this.#show(before >= 0 && world.index === before + 1);
-    fitStage({ afresh: before < 0 });
     // Whoever has just added a step does not want to watch the clock run up to it.
     const next = world.frames[world.index + 1];
-    if (event < Infinity && next?.step) world.now = next.time;
+    const skipsToStep = event < Infinity && next?.step;
+    if (!(skipsToStep && plays)) this.#show(before >= 0 && world.index === before + 1);
+    fitStage({ afresh: before < 0 });
+    if (skipsToStep) world.now = next.time;
     if (plays) this.#player.play({ lingers: landing.index === 0 });
   }
 
