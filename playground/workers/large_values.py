@@ -1,19 +1,50 @@
-"""Sends a long text or a snapshot to a worker once, however many tasks in a row are about it."""
+"""Sends a long text or a snapshot to a worker once, however many tasks in a row are about it.
+
+Of an edited text, it sends only the part that differs.
+"""
 
 import io
 import pickle
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 _LARGE = 300_000
 _MOST_KEPT = 40_000_000
 """Characters or bytes, for each worker."""
+_PIECE = 2**14
+"""Texts are compared in pieces of so many characters, which is far quicker than one by one."""
 
 Value = str | bytes
 
 _received: dict[int, Value] = {}
 """In a worker."""
+
+
+class _Edit(NamedTuple):
+    """The text with the key `base`, with `text` in place of the characters `start` to `end`."""
+
+    base: int
+    start: int
+    end: int
+    text: str
+
+
+def _edit(old: str, new: str) -> _Edit:
+    start, end, last = 0, len(old), len(new)
+    while start + _PIECE <= min(end, last) and new.startswith(old[start : start + _PIECE], start):
+        start += _PIECE
+    while start + _PIECE <= min(end, last) and new.endswith(old[end - _PIECE : end], 0, last):
+        end, last = end - _PIECE, last - _PIECE
+    return _Edit(id(old), start, end, new[start:last])
+
+
+def _whole(value: Value | _Edit) -> Value:
+    if not isinstance(value, _Edit):
+        return value
+    old = _received[value.base]
+    assert isinstance(old, str)
+    return "".join((old[: value.start], value.text, old[value.end :]))
 
 
 class _Pickler(pickle.Pickler):
@@ -44,16 +75,21 @@ class SentValues:
         """The same call, to be sent to that worker next."""
         pickler = _Pickler(stream := io.BytesIO())
         pickler.dump(call)
-        new = {key: each for key, each in pickler.left_out.items() if key not in self._values}
+        left_out = pickler.left_out.items()
+        new = {key: self._shortened(each) for key, each in left_out if key not in self._values}
         candidates, self._values, room = pickler.left_out | self._values, {}, _MOST_KEPT
         for key, each in candidates.items():
             if len(each) <= room:
                 self._values[key], room = each, room - len(each)
         return partial(_unpack_and_call, stream.getvalue(), new, frozenset(self._values))
 
+    def _shortened(self, value: Value) -> Value | _Edit:
+        latest = next((each for each in self._values.values() if isinstance(each, str)), None)
+        return _edit(latest, value) if latest and isinstance(value, str) else value
 
-def _unpack_and_call(call: bytes, new: dict[int, Value], kept: frozenset[int]) -> Any:
-    _received.update(new)
+
+def _unpack_and_call(call: bytes, new: dict[int, Value | _Edit], kept: frozenset[int]) -> Any:
+    _received.update({key: _whole(each) for key, each in new.items()})
     try:
         unpacked = _Unpickler(io.BytesIO(call)).load()
     finally:
