@@ -1,19 +1,17 @@
 // The server holds the text of the run on the stage, so a request can send only what differs from
 // it. playground/guard/held.py is the other end.
 
-/** In characters. A shorter text is sent as it is. */
-const LONG_TEXT = 200_000;
-/** Texts are compared in pieces of so many characters, which is far quicker than one by one. */
-const PIECE = 256;
+import { LONG_TEXT, spliceBetween } from "./state/splices.js";
+
 /** Python counts such a pair as one character. */
-const SURROGATE = /[\ud800-\udfff]/;
+const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
 /** @type {{ token: string, text: string } | null} */
 let held = null;
 
 /** @param {string} token @param {string} text */
 export function noteHeld(token, text) {
-  held = text.length > LONG_TEXT && !SURROGATE.test(text) ? { token, text } : null;
+  held = text.length > LONG_TEXT ? { token, text } : null;
 }
 
 /** What stands for the text in a request. Null if the text itself must go. @param {unknown} text */
@@ -21,11 +19,10 @@ export function asHeld(text) {
   if (!held || typeof text !== "string" || text.length <= LONG_TEXT) return null;
   const { token, text: old } = held;
   if (text === old) return { token, start: 0, end: 0, text: "" };
-  const isSame = (/** @type {number} */ inOld, /** @type {number} */ inNew) =>
-    old.slice(inOld, inOld + PIECE) === text.slice(inNew, inNew + PIECE);
-  let [start, end, last] = [0, old.length, text.length];
-  const hasPiece = () => start + PIECE <= Math.min(end, last);
-  while (hasPiece() && isSame(start, start)) start += PIECE;
-  while (hasPiece() && isSame(end - PIECE, last - PIECE)) [end, last] = [end - PIECE, last - PIECE];
-  return last - start > LONG_TEXT ? null : { token, start, end, text: text.slice(start, last) };
+  const splice = spliceBetween(old, text);
+  if (splice.text.length > LONG_TEXT) return null;
+  const [start, end] = [splice.start, splice.end].map(
+    (place) => place - (old.slice(0, place).match(SURROGATE_PAIR)?.length ?? 0),
+  );
+  return { token, start, end, text: splice.text };
 }

@@ -53,7 +53,7 @@ def test_one_workload_of_a_thousand_is_followed_through_an_outage(visitor):
 def test_a_long_text_is_sent_once_and_again_only_to_a_server_that_lacks_it(visitor):
     page, sizes = visitor.page, []
     page.on("request", lambda each: "/_/step/" in each.url and sizes.append(len(each.post_data)))
-    text = visitor.text + f"# {'padding ' * 10}\n" * 3000
+    text = "# 🚀\n" + visitor.text + f"# {'padding ' * 10}\n" * 3000
     page.locator("#files").set_input_files(
         {"name": "long.yaml", "mimeType": "text/yaml", "buffer": text.encode()}
     )
