@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { IDBFactory } from "fake-indexeddb";
+import { IDBFactory, IDBObjectStore } from "fake-indexeddb";
 import { Database, result } from "../../static/js/state/database.js";
 import { Library } from "../../static/js/state/library.js";
 import { lessonSlot, migrate } from "../../static/js/state/migration.js";
@@ -90,4 +90,68 @@ test("what a closing page left behind is saved, whether or not its own write got
   );
   assert.deepEqual(texts, ["1", "2", "3"]);
   assert.deepEqual([(await library.list()).length, Object.keys(storage)], [4, []]);
+});
+
+const LONG = "kind: Pod\n".repeat(30_000);
+const STORES = ["entries", "texts", "links", "keys"];
+const opened = (factory) => new Database(factory, "placement-playground-library", STORES);
+const storedText = async (factory, id) => (await new Library(factory).get(id)).text;
+
+/** Saves the text as the draft's next one. */
+async function saveAs(library, draft, text) {
+  return { ...(await library.save({ ...draft, text })), text };
+}
+
+test("a small change of a long text is a small write, also after a reload", async ({ mock }) => {
+  const factory = new IDBFactory();
+  const library = new Library(factory);
+  let draft = await saveAs(library, { id: "a", title: "Dump" }, LONG);
+  const { mock: puts } = mock.method(IDBObjectStore.prototype, "put");
+  draft = await saveAs(library, draft, `${LONG}# one\n`);
+  const reloaded = new Library(factory);
+  draft = await reloaded.get("a");
+  assert.ok(draft.text === `${LONG}# one\n`);
+  await saveAs(reloaded, draft, `${LONG}# one\n# 🚀\n`);
+  assert.ok((await storedText(factory, "a")) === `${LONG}# one\n# 🚀\n`);
+  assert.ok(JSON.stringify(puts.calls.map((call) => call.arguments)).length < 1000);
+});
+
+test("a text may grow, change all over and shrink, and leaves nothing behind", async () => {
+  const factory = new IDBFactory();
+  const library = new Library(factory);
+  const keys = () => opened(factory).transact("readonly", ({ texts }) => result(texts.count()));
+  let draft = { id: "a", title: "Dump" };
+  for (const text of ["short", LONG, `a${LONG}z`, `a${LONG}`, "short", `a${LONG}`]) {
+    draft = await saveAs(library, draft, text);
+    assert.ok((await storedText(factory, "a")) === text);
+    assert.equal(await keys(), text === "short" ? 1 : 2);
+  }
+  await library.delete("a");
+  assert.equal(await keys(), 0);
+  await saveAs(library, draft, `ab${LONG}`); // a tab still had it open
+  assert.ok((await storedText(factory, "a")) === `ab${LONG}`);
+});
+
+test("two tabs that change one long text keep both, whichever wrote its base", async () => {
+  const factory = new IDBFactory();
+  const [one, other] = [new Library(factory), new Library(factory)];
+  const first = await saveAs(one, { id: "a", title: "Dump" }, LONG);
+  const rewritten = await saveAs(other, await other.get("a"), LONG.toUpperCase());
+  const copy = await saveAs(one, first, `${LONG}# mine\n`);
+  assert.ok((await storedText(factory, "a")) === rewritten.text);
+  assert.ok((await storedText(factory, copy.id)) === copy.text);
+  await saveAs(one, rewritten, `${LONG}# again\n`);
+  assert.ok((await storedText(factory, "a")) === `${LONG}# again\n`);
+});
+
+test("a long text that an earlier release stored whole is read, and can be changed", async () => {
+  const factory = new IDBFactory();
+  await opened(factory).transact("readwrite", async ({ entries, texts }) => {
+    entries.put({ id: "a", title: "Dump", revision: "1", changed: 1, lines: 30_000 }, "a");
+    texts.put(LONG, "a");
+  });
+  const library = new Library(factory);
+  const draft = await library.latest();
+  await saveAs(library, draft, `${draft.text}# more\n`);
+  assert.ok((await storedText(factory, "a")) === `${LONG}# more\n`);
 });

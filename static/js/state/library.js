@@ -1,6 +1,7 @@
 // The person's scenarios and shared links, kept in this browser for all its tabs.
 
 import { Database, result } from "./database.js";
+import { StoredTexts } from "./stored-texts.js";
 
 /**
  * @typedef {object} Draft
@@ -25,19 +26,9 @@ export const newId = () =>
 const listed = async (entries) =>
   (await result(entries.getAll())).sort((one, other) => other.changed - one.changed);
 
-/** @param {Record<string, IDBObjectStore>} stores @param {Draft} draft */
-async function put({ entries, texts }, { text, ...fields }) {
-  // Two changes in one millisecond still have an order.
-  const changed = Math.max(Date.now(), ((await listed(entries))[0]?.changed ?? 0) + 1);
-  /** @type {Entry} */
-  const entry = { ...fields, revision: newId(), changed, lines: text.trimEnd().split("\n").length };
-  texts.put(text, entry.id);
-  entries.put(entry, entry.id);
-  return entry;
-}
-
 export class Library {
   #database;
+  #texts = new StoredTexts();
 
   /** @param {IDBFactory} factory */
   constructor(factory) {
@@ -63,7 +54,7 @@ export class Library {
   #find(test) {
     return this.#database.transact("readonly", async ({ entries, texts }) => {
       const entry = (await listed(entries)).find(test);
-      return entry && { ...entry, text: await result(texts.get(entry.id)) };
+      return entry && { ...entry, text: await this.#texts.read(texts, entry) };
     });
   }
 
@@ -76,19 +67,34 @@ export class Library {
       /** @type {Entry | undefined} */
       const stored = await result(stores.entries.get(draft.id));
       const name = stored ? stored.name : draft.name;
-      if (!stored || stored.revision === draft.revision) return put(stores, { ...draft, name });
-      if ((await result(stores.texts.get(draft.id))) === draft.text) return stored;
-      return put(stores, { ...draft, id: newId(), name: `${name ?? draft.title} (copy)` });
+      if (!stored || stored.revision === draft.revision) {
+        return this.#put(stores, { ...draft, name }, stored);
+      }
+      if ((await this.#texts.read(stores.texts, stored)) === draft.text) return stored;
+      return this.#put(stores, { ...draft, id: newId(), name: `${name ?? draft.title} (copy)` });
     });
+  }
+
+  /** @param {Record<string, IDBObjectStore>} stores @param {Draft} draft @param {Entry} [replaced] */
+  async #put({ entries, texts }, { text, ...fields }, replaced) {
+    // Two changes in one millisecond still have an order.
+    const changed = Math.max(Date.now(), ((await listed(entries))[0]?.changed ?? 0) + 1);
+    const lines = text.trimEnd().split("\n").length;
+    /** @type {Entry} */
+    const entry = { ...fields, revision: newId(), changed, lines };
+    this.#texts.write(texts, entry, text, replaced);
+    entries.put(entry, entry.id);
+    return entry;
   }
 
   /** Unless its slot has that text already. @param {Omit<Draft, "id">} draft */
   addOnce(draft) {
     return this.#database.transact("readwrite", async (stores) => {
-      for (const { id, slot } of await listed(stores.entries)) {
-        if (slot === draft.slot && (await result(stores.texts.get(id))) === draft.text) return;
+      for (const entry of await listed(stores.entries)) {
+        if (entry.slot !== draft.slot) continue;
+        if ((await this.#texts.read(stores.texts, entry)) === draft.text) return;
       }
-      await put(stores, { ...draft, id: newId() });
+      await this.#put(stores, { ...draft, id: newId() });
     });
   }
 
@@ -112,7 +118,7 @@ export class Library {
   delete(id) {
     return this.#database.transact("readwrite", async ({ entries, texts }) => {
       entries.delete(id);
-      texts.delete(id);
+      this.#texts.delete(texts, id);
     });
   }
 
