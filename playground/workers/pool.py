@@ -115,10 +115,12 @@ async def _result(future: Future[T], *, is_shared: bool = False) -> T:
         return await asyncio.shield(waiting)
     except TimeoutError:
         raise too_slow() from None
-    except (MemoryError, ChildDiedError):
+    except MemoryError:
         raise OverLimitError(
-            f"the worker died, most likely at the server's limit of {settings.WORKER_MEGABYTES} MB"
+            f"the worker ran out of memory; the server's limit is {settings.WORKER_MEGABYTES} MB"
         ) from None
+    except ChildDiedError:
+        raise OverLimitError("the worker died before it answered; try again") from None
     finally:
         if not is_shared:
             future.cancel()  # only if it has not begun: a worker's caches die with its task

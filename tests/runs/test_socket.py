@@ -98,7 +98,7 @@ def test_work_past_the_time_limit_is_refused_and_its_worker_replaced(settings):
 
 
 def test_work_past_the_memory_limit_is_refused(settings):
-    with pytest.raises(OverLimitError, match="MB"):
+    with pytest.raises(OverLimitError, match=r"ran out of memory.* MB"):
         pool.wait_for(bytearray, 2 * settings.WORKER_MEGABYTES * 2**20)
 
 

@@ -59,7 +59,7 @@ def test_a_small_run_passes_a_heavy_one_whose_killed_worker_fails_it_alone(site)
         os.kill(worker, signal.SIGKILL)
         reply = heavy.result()
     assert reply.status_code == 422
-    assert "the worker died" in reply.json()["errors"][0]["message"]
+    assert reply.json()["errors"][0]["message"] == "the worker died before it answered; try again"
     wait_for_rest(site)
     assert worker not in slow_workers(site)
     medium = b.source(b.deployment("web", 2100), per_zone=7)
