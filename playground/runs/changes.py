@@ -1,6 +1,7 @@
 """Finds the time from which an edited text plays differently, so that its run can resume there."""
 
 import hashlib
+from functools import lru_cache
 from typing import NamedTuple
 
 from scheduler_core.manifests.scenario import Scenario
@@ -27,19 +28,28 @@ def _digest(*parts: object) -> bytes:
     return hashlib.sha256(repr(parts).encode()).digest()
 
 
+@lru_cache(maxsize=1)  # a new step leaves them as they were
+def _digest_of_documents(texts: tuple[str, ...]) -> bytes:
+    digest = hashlib.sha256()
+    for index, each in enumerate(texts):
+        if text := each.rstrip("\n"):
+            digest.update(f"{index} {len(text)} {text}".encode())
+    return digest.digest()
+
+
 def digest_of(scenario: Scenario) -> RunDigest:
     origin = scenario.settings_origin
     own = origin.document if origin and not origin.path else None
-    others = hashlib.sha256()
-    for index, document in enumerate(scenario.documents):
-        if index != own and (text := document.text.rstrip("\n")):
-            others.update(f"{index} {len(text)} {text}".encode())
+    texts = ["" if index == own else each.text for index, each in enumerate(scenario.documents)]
+    while texts and not texts[-1]:  # the first step adds the Scenario at the end
+        texts.pop()
+    others = _digest_of_documents(tuple(texts))
     steps = (
         StepDigest(each.at, _digest(each), isinstance(each.action, _BEAR_ON_THE_START))
         for each in scenario.steps
     )
     groups_at = own if scenario.settings.node_groups else None
-    return RunDigest(_digest(others.digest(), scenario.settings, groups_at), tuple(steps))
+    return RunDigest(_digest(others, scenario.settings, groups_at), tuple(steps))
 
 
 def first_change(earlier: RunDigest, later: RunDigest) -> float:
