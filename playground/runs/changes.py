@@ -1,6 +1,7 @@
 """Finds the time from which an edited text plays differently, so that its run can resume there."""
 
 import hashlib
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -54,6 +55,8 @@ def digest_of(scenario: Scenario) -> RunDigest:
 
 def first_change(earlier: RunDigest, later: RunDigest) -> float:
     """Before this time, both runs are the same and neither has ended for lack of steps."""
+    if earlier == later:
+        return math.inf
     pairs = enumerate(zip(earlier.steps, later.steps, strict=False))
     same = next((n for n, (old, new) in pairs if old != new), len(earlier.steps))
     old, new = earlier.steps[same:], later.steps[same:]

@@ -14,7 +14,7 @@ from playground.editor.outline import Outline
 from playground.guard import clients, held
 from playground.guard.errors import OverLimitError
 from playground.runs import tasks
-from playground.runs.changes import RunDigest
+from playground.runs.changes import RunDigest, first_change
 from playground.runs.kept import KeptSnapshots
 from playground.runs.why import why_context
 from playground.workers import pool
@@ -123,8 +123,8 @@ class RunConsumer(StreamingConsumer):
     async def _stream(self, request: RunRequest) -> None:
         deadline = time.monotonic() + settings.RUN_SECONDS * pool.STREAMED_TIME_LIMITS
         was_small = len(self._source) <= pool.SLOW_TO_LOAD
-        start = await self._start(request)
-        slices, snapshot = self._snapshots.go_back(start.first_change)
+        earlier, start = self._digest, await self._start(request)
+        slices, snapshot = self._snapshots.go_back(start.digest)
         await self.reply(
             request.id,
             "start",
@@ -139,10 +139,13 @@ class RunConsumer(StreamingConsumer):
             held=self._tokens[0],
         )
         part = start.first
-        if snapshot:
+        if earlier and snapshot and snapshot.has_earlier_steps:
+            at = first_change(earlier, start.digest)
             part = await pool.submit(
-                tasks.up_to_step, self._source, snapshot, start.first_change, kind=TaskKind.SLICE
+                tasks.up_to_step, self._source, snapshot, at, kind=TaskKind.SLICE
             )
+        elif snapshot:
+            part = await pool.submit(tasks.resume, self._source, snapshot, kind=TaskKind.SLICE)
         assert part
         await self._send_frames(request.id, part)
         if not start.outline:
@@ -152,7 +155,7 @@ class RunConsumer(StreamingConsumer):
         while snapshot := part.snapshot:
             if time.monotonic() > deadline:
                 raise pool.too_slow(pool.STREAMED_TIME_LIMITS)
-            self._snapshots.add(slices := slices + 1, snapshot)
+            self._snapshots.add(slices := slices + 1, snapshot, start.digest)
             part = await pool.submit(tasks.resume, self._source, snapshot, kind=TaskKind.SLICE)
             await self._send_frames(request.id, part)
         self._hold(0)
@@ -165,10 +168,7 @@ class RunConsumer(StreamingConsumer):
         source, snapshots = held.text_of(request.source), self._snapshots
         self._hold(len(source))
         snapshots.forget_after(request.slices if request.after == self._run else 0)
-        earlier = self._digest if snapshots.size else None
-        start = await pool.submit(
-            tasks.start, source, earlier, snapshots.first_time, kind=TaskKind.SHARED_SLICE
-        )
+        start = await pool.submit(tasks.start, source, snapshots.first, kind=TaskKind.SHARED_SLICE)
         self._run, self._source, self._digest = request.id, source, start.digest
         held.release(self._tokens[1:])
         self._tokens = [held.hold(source), *self._tokens[:1]]

@@ -1,45 +1,58 @@
 """The snapshots that a socket keeps of its run."""
 
-import math
+from typing import NamedTuple
 
+from playground.runs.changes import RunDigest, first_change
 from playground.runs.tasks import Snapshot
 
 _MOST, _MOST_BYTES = 6, 100 * 2**20
 
 
+class _Kept(NamedTuple):
+    slices: int
+    """So many lead to it."""
+    snapshot: Snapshot
+    digest: RunDigest
+    """Of the run that saved it. Undo may bring that run back."""
+
+
 class KeptSnapshots:
     def __init__(self) -> None:
-        self._kept: list[tuple[int, Snapshot]] = []
-        """In order, each with the number of slices that lead to it."""
+        self._kept: list[_Kept] = []
+        """In order."""
 
     @property
     def size(self) -> int:
-        return sum(len(each.state) for _, each in self._kept)
+        return sum(len(each.snapshot.state) for each in self._kept)
 
     @property
-    def first_time(self) -> float:
-        return self._kept[0][1].time if self._kept else math.inf
+    def first(self) -> tuple[RunDigest, float] | None:
+        """The earliest one's run and time. No run can resume unless it can from there."""
+        return (self._kept[0].digest, self._kept[0].snapshot.time) if self._kept else None
 
-    def add(self, slices: int, snapshot: Snapshot) -> None:
+    def add(self, slices: int, snapshot: Snapshot, digest: RunDigest) -> None:
         if snapshot.frames_since:
             return  # its state is that of the last one
-        self._kept.append((slices, snapshot))
+        self._kept.append(_Kept(slices, snapshot, digest))
         if len(self._kept) > _MOST:
             del self._kept[1::2]
         while self.size > _MOST_BYTES:
             del self._kept[-1]
 
     def before_event(self, event: int) -> Snapshot | None:
-        return next((each for _, each in reversed(self._kept) if each.events <= event), None)
+        latest_first = (each.snapshot for each in reversed(self._kept))
+        return next((each for each in latest_first if each.events <= event), None)
 
     def forget_after(self, slices: int) -> None:
-        self._kept = [each for each in self._kept if each[0] <= slices]
+        self._kept = [each for each in self._kept if each.slices <= slices]
 
-    def go_back(self, change: float) -> tuple[int, Snapshot | None]:
-        """Keeps those from before a change of the steps, and returns the last of them."""
-        self._kept = [
-            (slices, each._replace(has_earlier_steps=True))
-            for slices, each in self._kept
-            if each.time < change
-        ]
-        return self._kept[-1] if self._kept else (0, None)
+    def go_back(self, digest: RunDigest) -> tuple[int, Snapshot | None]:
+        """Keeps those that are on the way of that run too, and returns the last of them."""
+        kept = []
+        for slices, snapshot, saved_by in self._kept:
+            if snapshot.time >= first_change(saved_by, digest):
+                break
+            marked = snapshot._replace(has_earlier_steps=saved_by != digest)
+            kept.append(_Kept(slices, marked, saved_by))
+        self._kept = kept
+        return (kept[-1].slices, kept[-1].snapshot) if kept else (0, None)

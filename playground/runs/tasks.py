@@ -75,19 +75,17 @@ class Start(NamedTuple):
     walkthrough: list[dict[str, object]]
     warnings: list[Problem]
     digest: RunDigest
-    first_change: float
-    """The time from which it differs from the earlier run."""
     first: Slice | None
     """None if a snapshot of the earlier run is to be resumed."""
     outline: Outline | None
     """None then too: the new step's frame must not wait for it."""
 
 
-def start(source: str, earlier: RunDigest | None = None, paused_at: float = math.inf) -> Start:
-    """`paused_at` is the time of the earlier run's first snapshot."""
+def start(source: str, earlier: tuple[RunDigest, float] | None = None) -> Start:
+    """`earlier` is a run that might be resumed, with the time of its first snapshot."""
     scenario, first, cards = scenario_of(source), None, None
     digest = digest_of(scenario)
-    if (change := first_change(earlier, digest) if earlier else 0) <= paused_at:
+    if not earlier or first_change(earlier[0], digest) <= earlier[1]:
         story = story_of(start_run(scenario))
         first = _play(source, story, Projector(story.run, scenario.steps), FIRST_SLICE_SECONDS)
         cards = outline_of(scenario)
@@ -99,7 +97,6 @@ def start(source: str, earlier: RunDigest | None = None, paused_at: float = math
         [asdict(part) for part in scenario.settings.walkthrough],
         list(scenario.warnings),
         digest,
-        change,
         first,
         cards,
     )

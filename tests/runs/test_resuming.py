@@ -1,6 +1,7 @@
 """A run that resumes after a change of its steps must be the one that plays from the start."""
 
 import json
+import math
 from random import Random
 
 import pytest
@@ -63,10 +64,10 @@ def test_a_resumed_example_gives_the_frames_of_a_whole_run(name, monkeypatch):
         kept = KeptSnapshots()
         for number, each in enumerate(parts, start=1):
             if each.snapshot:
-                kept.add(number, each.snapshot)
+                kept.add(number, each.snapshot, digest_of(sc.load(source)))
         at = 1 + int(frames_in(parts)[-1]["time"]) + random.choice([0, 30, 5000])
         edited = with_step(source, at, action)
-        slices, snapshot = kept.go_back(change(source, edited))
+        slices, snapshot = kept.go_back(digest_of(sc.load(edited)))
         whole = played(edited, tasks.start(edited).first)
         if snapshot:
             first = tasks.up_to_step(edited, snapshot, at)
@@ -74,6 +75,10 @@ def test_a_resumed_example_gives_the_frames_of_a_whole_run(name, monkeypatch):
             for rest in (played(edited, first), played(edited, first)):
                 assert frames_in(parts[:slices] + rest) == frames_in(whole)
                 assert rest[-1].warnings == whole[-1].warnings
+            slices, snapshot = kept.go_back(digest_of(sc.load(source)))  # Undo
+            assert (
+                frames_in(parts[:slices] + played(source, tasks.resume(source, snapshot))) == frames
+            )
         else:
             steps = digest_of(sc.load(source)).steps
             is_moved = any(each.bears_on_the_start and each.at > at for each in steps)
@@ -113,7 +118,8 @@ def test_only_a_change_of_later_steps_leaves_the_start_as_it_was():
         90,
     )
     assert change(two, two.replace("at: 2m", "at: 3m")) == 120
-    assert change(two, one) == change(one, one) == 0  # it may have ended before any snapshot
+    assert change(two, one) == 0  # it may have ended before any snapshot
+    assert change(one, one) == math.inf
     assert change(one, two.replace("replicas: 6", "replicas: 7")) == 0
     assert change(one, two.replace("PerZone: 2", "PerZone: 3")) == 0
     claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}}
@@ -136,3 +142,18 @@ async def test_the_page_keeps_the_slices_that_it_has_and_why_knows_the_new_step(
 
         again = await socket.run(with_step(edited, 9000, FAIL), id=4, after=1, slices=9)
         assert again[0]["keeps"] == 0
+
+
+@pytest.mark.django_db
+async def test_undo_and_redo_resume_where_the_earlier_run_came_to_rest():
+    source = LARGE.replace("6000", "700").replace("300", "70")
+    one = with_step(source, 60, FAIL)
+    two = with_step(one, 9000, {"recover": {"zone": "zone-a"}})
+    slices, resumed = [], []
+    async with Socket() as socket:
+        for id, text in enumerate([source, one, two, one, source, one], start=1):
+            start, *rest = await socket.run(text, id=id, after=id - 1, slices=len(slices))
+            slices = slices[: start["keeps"]] + [each for each in rest if "frames" in each]
+            assert events_in(slices) == events_of(text)
+            resumed.append(start["keeps"] > 0)
+    assert resumed == [False, *[True] * 5]
