@@ -74,6 +74,24 @@ def test_a_long_text_is_sent_once_and_again_only_to_a_server_that_lacks_it(visit
     assert visitor.text.count("# padding") == 3000
     assert "409" in visitor.faults.pop()  # the browser logs each status that is not a success
 
+    edited = visitor.text
+    visitor.open(page.url)
+    assert visitor.text == edited
+
+
+def test_a_step_draws_only_its_own_frame_and_the_nodes_that_it_changes(visitor):
+    page = visitor.page
+    visitor.paste(SOFT.replace("replicas: 6", "replicas: 700").replace("PerZone: 2", "PerZone: 70"))
+    expect(page.locator(".tile")).to_have_count(210, timeout=60_000)
+    visitor.finish()
+    drawn = page.evaluate("""() => new Promise((done) => {
+        const added = (records) => records.flatMap(({ addedNodes }) => [...addedNodes]);
+        new MutationObserver((records) => done(added(records).map((each) => each.className)))
+            .observe(document.getElementById("groups"), { childList: true, subtree: true });
+        document.querySelector("[data-act=fail]").click();
+    })""")
+    assert [each for each in drawn if each.startswith(("tile", "group"))] == ["tile unnoticed"] * 70
+
 
 # From the cards of a resumed run on, replies wait until the test calls `release()`.
 _HOLD_CARDS = """
