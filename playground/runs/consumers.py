@@ -141,9 +141,10 @@ class RunConsumer(StreamingConsumer):
         part = start.first
         if earlier and snapshot and snapshot.has_earlier_steps:
             at = first_change(earlier, start.digest)
-            part = await pool.submit(
+            short = await pool.submit(
                 tasks.up_to_step, self._source, snapshot, at, kind=TaskKind.SLICE
             )
+            part = short.after(snapshot)
         elif snapshot:
             part = await pool.submit(tasks.resume, self._source, snapshot, kind=TaskKind.SLICE)
         assert part

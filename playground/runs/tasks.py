@@ -67,6 +67,17 @@ class Slice(NamedTuple):
     """Those of the whole run, once it is over."""
 
 
+class ShortSlice(NamedTuple):
+    """It saved nothing. The server has the snapshot that it began at, so that is not sent back."""
+
+    frames: str
+    count: int
+    key: UUID
+
+    def after(self, snapshot: Snapshot) -> Slice:
+        return Slice(self.frames, snapshot._replace(key=self.key, frames_since=self.count), [])
+
+
 class Start(NamedTuple):
     title: str
     seed: int
@@ -136,7 +147,7 @@ def _as_json(frames: list[Json]) -> str:
     return json.dumps(frames, separators=(",", ":"))
 
 
-def up_to_step(source: str, snapshot: Snapshot, at: float) -> Slice:
+def up_to_step(source: str, snapshot: Snapshot, at: float) -> ShortSlice:
     """Somebody waits to see the step at that time, so it stops there, and saves nothing."""
     story, projector = _restored(source, snapshot)
     deadline, frames = time.monotonic() + SLICE_SECONDS, list[Json]()
@@ -144,8 +155,7 @@ def up_to_step(source: str, snapshot: Snapshot, at: float) -> Slice:
         not frames or (frames[-1]["time"] < at and time.monotonic() < deadline)
     ):
         frames += map(projector.frame, story.next_beats())
-    key = _pause(story, projector, uuid4())
-    return Slice(_as_json(frames), snapshot._replace(key=key, frames_since=len(frames)), [])
+    return ShortSlice(_as_json(frames), len(frames), _pause(story, projector, uuid4()))
 
 
 def resume(source: str, snapshot: Snapshot) -> Slice:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 from random import Random
 
 import pytest
@@ -70,7 +71,7 @@ def test_a_resumed_example_gives_the_frames_of_a_whole_run(name, monkeypatch):
         slices, snapshot = kept.go_back(digest_of(sc.load(edited)))
         whole = played(edited, tasks.start(edited).first)
         if snapshot:
-            first = tasks.up_to_step(edited, snapshot, at)
+            first = tasks.up_to_step(edited, snapshot, at).after(snapshot)
             # The first time the worker still has the run, and the second time it restores it.
             for rest in (played(edited, first), played(edited, first)):
                 assert frames_in(parts[:slices] + rest) == frames_in(whole)
@@ -95,7 +96,10 @@ def test_a_step_on_a_run_at_rest_shows_without_loading_restoring_or_saving(monke
         for module, name in ((recent, "load"), (snapshots, "restore"), (snapshots, "save")):
             patch.delattr(module, name)
         add_steps(SOFT, 60, [FAIL])
-        first = tasks.up_to_step(edited, parts[-2].snapshot._replace(has_earlier_steps=True), 60)
+        snapshot = parts[-2].snapshot._replace(has_earlier_steps=True)
+        short = tasks.up_to_step(edited, snapshot, 60)
+    assert snapshot.state not in pickle.dumps(short)
+    first = short.after(snapshot)
     assert [each["step"] for each in frames_in([first])] == ["Fail zone-a"]
     whole = played(edited, tasks.start(edited).first)
     assert frames_in(parts[:-1] + played(edited, first)) == frames_in(whole)
