@@ -1,5 +1,6 @@
 """The page's WebSocket: it streams one run at a time, and answers questions about that run."""
 
+import asyncio
 import time
 from contextlib import suppress
 from typing import Literal
@@ -36,6 +37,11 @@ def _cards_of(outline: Outline) -> str:
     if outline not in _cards:
         _cards[outline] = render_to_string("panels/outline.html", {"outline": outline})
     return _cards[outline]
+
+
+async def _read_ahead(source: str) -> None:
+    with suppress(InputError, OverLimitError):  # the run itself reports them
+        await pool.submit(tasks.read_ahead, source, kind=TaskKind.SLICE)
 
 
 class RunRequest(SocketRequest):
@@ -95,6 +101,8 @@ class RunConsumer(StreamingConsumer):
         self._run: int | None = None
         self._digest: RunDigest | None = None
         self._snapshots = KeptSnapshots()
+        self._reading: list[asyncio.Task[None]] = []
+        """Nobody waits for these, and asyncio may drop a task that nobody holds."""
 
     async def answer(
         self, request: RunRequest | WhyRequest | WorkloadRequest | YamlRequest | ConsoleRequest
@@ -122,7 +130,6 @@ class RunConsumer(StreamingConsumer):
 
     async def _stream(self, request: RunRequest) -> None:
         deadline = time.monotonic() + settings.RUN_SECONDS * pool.STREAMED_TIME_LIMITS
-        was_small = len(self._source) <= pool.SLOW_TO_LOAD
         earlier, start = self._digest, await self._start(request)
         slices, snapshot = self._snapshots.go_back(start.digest)
         await self.reply(
@@ -161,14 +168,15 @@ class RunConsumer(StreamingConsumer):
             await self._send_frames(request.id, part)
         self._hold(0)
         await self.reply(request.id, "end", warnings=listed(part.warnings))
-        if was_small and len(self._source) > pool.SLOW_TO_LOAD:
-            with suppress(OverLimitError):  # nobody waits for this
-                await pool.submit_to_each(tasks.read_ahead, self._source)
 
     async def _start(self, request: RunRequest) -> tasks.Start:
         source, snapshots = held.text_of(request.source), self._snapshots
         self._hold(len(source))
         snapshots.forget_after(request.slices if request.after == self._run else 0)
+        if len(self._source) <= pool.SLOW_TO_LOAD < len(source):
+            # They begin once the start has a worker. Later, they would slow down the first step.
+            others = range(settings.WORKERS - 1)
+            self._reading = [asyncio.create_task(_read_ahead(source)) for _ in others]
         start = await pool.submit(tasks.start, source, snapshots.first, kind=TaskKind.SHARED_SLICE)
         self._run, self._source, self._digest = request.id, source, start.digest
         held.release(self._tokens[1:])

@@ -102,6 +102,23 @@ def test_work_past_the_memory_limit_is_refused(settings):
         pool.wait_for(bytearray, 2 * settings.WORKER_MEGABYTES * 2**20)
 
 
+async def test_the_other_workers_read_a_large_text_while_its_run_starts(socket, monkeypatch):
+    submit, submitted = pool.submit, []
+
+    async def noting(task, *args, **options):
+        submitted.append(task.__name__)
+        result = await submit(task, *args, **options)
+        submitted.append("done")
+        return result
+
+    monkeypatch.setattr(pool, "submit", noting)
+    monkeypatch.setattr(pool, "SLOW_TO_LOAD", len(SOFT) - 1)
+    await socket.run(SOFT, id=1)
+    await socket.run(SOFT + "# edited\n", id=2)
+    assert submitted[:2] == ["start", "read_ahead"]
+    assert submitted.count("read_ahead") == 1
+
+
 async def test_a_question_about_an_earlier_run_is_not_answered_from_the_latest(socket):
     await socket.run(SOFT, id=1)
     await socket.run(THREE_TIERS, id=2)
