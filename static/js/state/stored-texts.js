@@ -5,7 +5,7 @@
 import { result } from "./database.js";
 import { LONG_TEXT, spliceBetween, spliced } from "./splices.js";
 
-/** @typedef {{ id: string, revision?: string }} Version */
+/** @typedef {{ id: string, revision?: string }} Version Each stored one has a revision. */
 
 /** @param {string} id */
 const baseKey = (id) => [id, "base"];
@@ -35,13 +35,16 @@ export class StoredTexts {
       return;
     }
     // After another tab's write, or one of ours that failed, the store has another revision.
-    let base = replaced && replaced.revision === this.#base?.revision ? this.#base?.text : null;
-    if (!base || spliceBetween(base, text).text.length > LONG_TEXT) {
-      base = text;
-      texts.put(base, baseKey(id));
+    const base = replaced?.revision === this.#base?.revision ? this.#base : null;
+    const splice = base && spliceBetween(base.text, text);
+    if (splice && splice.text.length <= LONG_TEXT) {
+      texts.put(splice, id);
+      base.revision = revision;
+    } else {
+      texts.put(text, baseKey(id));
+      texts.put({ start: 0, end: 0, text: "" }, id);
+      this.#base = { revision, text };
     }
-    texts.put(spliceBetween(base, text), id);
-    this.#base = { revision, text: base };
   }
 
   /** @param {IDBObjectStore} texts @param {string} id */
