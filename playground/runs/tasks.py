@@ -71,11 +71,13 @@ class ShortSlice(NamedTuple):
     """It saved nothing. The server has the snapshot that it began at, so that is not sent back."""
 
     frames: str
-    count: int
+    frame_count: int
     key: UUID
 
     def after(self, snapshot: Snapshot) -> Slice:
-        return Slice(self.frames, snapshot._replace(key=self.key, frames_since=self.count), [])
+        return Slice(
+            self.frames, snapshot._replace(key=self.key, frames_since=self.frame_count), []
+        )
 
 
 class Start(NamedTuple):
