@@ -52,6 +52,10 @@ class NodeChange(Flag):
 class Watcher:
     def pod_added(self, pod: PodState) -> None: ...
 
+    def pod_added_on_node(self, pod: PodState) -> None:
+        """Called in place of `pod_added` for a pod that has its node already."""
+        self.pod_added(pod)
+
     def pod_bound(self, pod: PodState) -> None: ...
 
     def pod_deleted(self, pod: PodState) -> None:
@@ -78,6 +82,7 @@ class Watchers:
     def __init__(self) -> None:
         self._all: list[Watcher] = []
         self.of_additions: list[Watcher] = []
+        self.of_additions_on_nodes: list[Watcher] = []
         self.of_bindings: list[Watcher] = []
         self.of_readiness: list[Watcher] = []
         self.of_deletions: list[Watcher] = []
@@ -95,17 +100,20 @@ class Watchers:
             each.remove(watcher)
 
     def _lists_for(self, kind: type[Watcher]) -> Iterator[list[Watcher]]:
+        def overrides(hook: str) -> bool:
+            return getattr(kind, hook) is not getattr(Watcher, hook)
+
         yield self._all
-        if kind.pod_added is not Watcher.pod_added:
-            yield self.of_additions
-        if kind.pod_bound is not Watcher.pod_bound:
-            yield self.of_bindings
-        if kind.pod_readiness_changed is not Watcher.pod_readiness_changed:
-            yield self.of_readiness
-        if kind.pod_deleted is not Watcher.pod_deleted:
-            yield self.of_deletions
-        if kind.pod_left is not Watcher.pod_left:
-            yield self.of_departures
+        for watchers, hooks in (
+            (self.of_additions, ["pod_added"]),
+            (self.of_additions_on_nodes, ["pod_added", "pod_added_on_node"]),
+            (self.of_bindings, ["pod_bound"]),
+            (self.of_readiness, ["pod_readiness_changed"]),
+            (self.of_deletions, ["pod_deleted"]),
+            (self.of_departures, ["pod_left"]),
+        ):
+            if any(map(overrides, hooks)):
+                yield watchers
 
 
 class Cluster:
@@ -330,8 +338,12 @@ class Cluster:
             if pod.holds_node:
                 self._count(pod, pod.node, 1)
         self._changed(pod, reason, message, cause)
-        for watcher in self.watchers.of_additions:
-            watcher.pod_added(pod)
+        if pod.node:
+            for watcher in self.watchers.of_additions_on_nodes:
+                watcher.pod_added_on_node(pod)
+        else:
+            for watcher in self.watchers.of_additions:
+                watcher.pod_added(pod)
 
     def bind(self, pod: PodState, node: str) -> None:
         pod.node, pod.message, pod.started = node, None, self.clock.now

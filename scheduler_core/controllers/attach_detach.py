@@ -67,7 +67,7 @@ class AttachDetach(Watcher):
         for disk in disks:
             self._sync(disk)
 
-    pod_added = pod_bound
+    pod_added_on_node = pod_bound
 
     def pod_deleted(self, pod: PodState) -> None:
         if not _needs_disks(pod):

@@ -73,11 +73,7 @@ class Kubelets(Watcher):
             return math.inf
         return max(pod.started + seconds - self.cluster.clock.now, 0)
 
-    pod_bound = pod_deleted = pod_grace_shortened = pod_left = plan
-
-    def pod_added(self, pod: PodState) -> None:
-        if pod.node:
-            self.plan(pod)
+    pod_added_on_node = pod_bound = pod_deleted = pod_grace_shortened = pod_left = plan
 
     def _admit(self, pod: PodState) -> None:
         node = self.cluster.nodes.by_name.get(pod.node or "")

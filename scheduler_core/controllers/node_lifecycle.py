@@ -74,7 +74,7 @@ class NodeLifecycle(Watcher):
         for pod in self.cluster.pods_on[node.name]:
             self._mark_not_ready(pod, node)
 
-    def pod_added(self, pod: PodState) -> None:
+    def pod_added_on_node(self, pod: PodState) -> None:
         node = self.cluster.nodes.by_name.get(pod.node or "")
         if node and not node.ready:
             self.cluster.clock.after(0, Phase.NODES, self._mark_not_ready, pod, node)

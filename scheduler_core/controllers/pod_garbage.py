@@ -29,7 +29,7 @@ class PodGarbageCollector(Watcher):
         if pod.node:
             self._check_node(pod.node)
 
-    pod_added = pod_deleted
+    pod_added_on_node = pod_deleted
 
     def _check_node(self, name: str) -> None:
         node = self.cluster.nodes.by_name.get(name)

@@ -21,7 +21,7 @@ class QuotaResync(Watcher):
             wording = "the quota stops counting the pod {0.name}"
             self._timers[pod] = clock.after(delay, Phase.NODES, self._release, pod, wording=wording)
 
-    pod_added = pod_deleted
+    pod_added_on_node = pod_deleted
 
     def pod_left(self, pod: PodState) -> None:
         self.cluster.clock.cancel(self._timers.pop(pod, None))

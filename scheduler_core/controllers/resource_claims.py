@@ -96,7 +96,7 @@ class ResourceClaimController(Watcher):
                 )
                 self._cluster.node_changed(node, NodeChange.ROOM, Reason.NODE_UPDATED, message)
 
-    def pod_added(self, pod: PodState) -> None:
+    def pod_added_on_node(self, pod: PodState) -> None:
         slot = self._cluster.nodes.slots.get(pod.node or "")
         if pod.shape.spec.resource_claims and pod.holds_node and slot is not None:
             reserve_devices(self._cluster, pod, slot)

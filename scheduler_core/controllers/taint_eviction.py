@@ -42,7 +42,7 @@ class TaintEviction(Watcher):
         if pod.node and (node := self.cluster.nodes.by_name.get(pod.node)) and node.taints:
             self._schedule_eviction(pod, node)
 
-    pod_added = pod_bound
+    pod_added_on_node = pod_bound
 
     def pod_deleted(self, pod: PodState) -> None:
         self.cluster.clock.cancel(self.countdowns.pop(pod, None))
