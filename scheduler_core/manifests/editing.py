@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import compress
+from operator import ne
 from typing import Any, NamedTuple
 
 from scheduler_core.manifests import writing
@@ -31,10 +33,14 @@ def outdated() -> InputError:
     return InputError.at(None, "the text has changed since this form was opened")
 
 
+def _same_at_start(old: Iterable[str], new: Iterable[str], most: int) -> int:
+    return next(compress(range(most), map(ne, old, new)), most)
+
+
 def _difference(old: list[str], new: list[str]) -> Patch:
     shorter = min(len(old), len(new))
-    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
-    tail = next((n for n in range(shorter - head) if old[-1 - n] != new[-1 - n]), shorter - head)
+    head = _same_at_start(old, new, shorter)
+    tail = _same_at_start(reversed(old), reversed(new), shorter - head)
     return Patch(head, len(old) - tail, new[head : len(new) - tail])
 
 

@@ -17,7 +17,7 @@ from scheduler_core.whatif.fixes import edits
 from scheduler_core.whatif.fixes.more_nodes import more_nodes
 from scheduler_core.whatif.trials import ZONE_LOSSES
 
-_EXTRA_REPLICAS = (16, 128, 1000)
+_EXTRA_REPLICAS = (16, 32, 64, 128, 256, 512, 1000)
 MOST_REPLICAS = _EXTRA_REPLICAS[-1]
 
 
