@@ -27,6 +27,7 @@ from scheduler_core.kubectl.replies import Reply
 from scheduler_core.manifests.documents import Document, value_of
 from scheduler_core.manifests.editing import Draft
 from scheduler_core.manifests.problems import InputError, Problem
+from scheduler_core.manifests.size_checks import size_of
 from scheduler_core.manifests.slimming import readable
 from scheduler_core.narration.replay import Decision, explain_decision, play_to, story_of
 from scheduler_core.narration.replay import start as start_run
@@ -34,12 +35,15 @@ from scheduler_core.narration.story import Story
 from scheduler_core.simulation import snapshots
 from scheduler_core.simulation.endings import EndReason
 from scheduler_core.simulation.run import Run
+from scheduler_core.whatif import jobs
 
 FIRST_SLICE_SECONDS, SLICE_SECONDS = 0.25, 1.0
 _SLICE_BYTES, _LONGEST_SLICES = 4 * 2**20, 15
 """A larger snapshot gets a longer slice, or most of the time would go into saving them."""
 KEPT_AT_REST_FROM = 2000
 """Events. A shorter run is played again sooner than it is saved."""
+_MOST_SETTLED_AHEAD = 15_000
+"""Nodes and pods. More would keep the spare workers from other tasks for too long."""
 
 _paused: dict[UUID, tuple[Story, Projector]] = {}
 """The latest slice's, by its snapshot's key. The same worker often plays the next."""
@@ -116,8 +120,10 @@ def start(source: str, earlier: tuple[RunDigest, float] | None = None) -> Start:
 
 
 def read_ahead(source: str) -> None:
-    """A report needs all the workers. After this, each has to read only what an edit changes."""
-    scenario_of(source)
+    """Gets a spare worker ready for a report. After an edit, it has to read only what changed."""
+    scenario = scenario_of(source)
+    if size_of(scenario.entries, scenario.steps) <= _MOST_SETTLED_AHEAD:
+        jobs.get_ready(jobs.Question(source))
 
 
 def outline(source: str) -> Outline:

@@ -127,9 +127,10 @@ class WhatIfConsumer(StreamingConsumer):
         try:
             async for stage, done in serving.fill(question, report, pool.STREAMED_TIME_LIMITS):
                 await self.reply(id, "progress", stage=stage.name, done=done, of=len(stage.jobs))
-                answered = sum(map(report.has_answered, Topic))
-                if (began := time.monotonic()) >= due or answered > shown:
-                    shown = answered
+                # The first failure often answers a question, with a No.
+                news = bool(report.cells) + sum(map(report.has_answered, Topic))
+                if (began := time.monotonic()) >= due or news > shown:
+                    shown = news
                     await self._show(id, report)
                     taken = time.monotonic() - began
                     due = began + max(_LEAST_PAUSE, _PAUSE_FOR_EACH_SECOND_OF_DRAWING * taken)

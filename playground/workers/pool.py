@@ -138,9 +138,18 @@ async def submit(task: Callable[[*Ts], T], *args: *Ts, kind: TaskKind = TaskKind
 
 
 async def submit_to_each(task: Callable[[*Ts], T], *args: *Ts) -> T:
-    """For a task that leaves its worker ready for later ones. Each idle slow worker gets it."""
-    work = (submit(task, *args, kind=TaskKind.SLICE) for _ in range(settings.WORKERS))
-    return (await asyncio.gather(*work))[0]
+    """For a task that leaves its worker ready for later ones. Each idle slow worker gets it.
+
+    The first to finish gives the result. The others go on, if they have begun.
+    """
+    calls = (submit(task, *args, kind=TaskKind.SLICE) for _ in range(settings.WORKERS))
+    work = list(map(asyncio.create_task, calls))
+    try:
+        return await next(asyncio.as_completed(work))
+    finally:
+        for each in work:
+            each.cancel()
+        await asyncio.gather(*work, return_exceptions=True)
 
 
 def wait_for(task: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

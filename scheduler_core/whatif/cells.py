@@ -82,9 +82,10 @@ class Cell:
     @property
     def outages(self) -> list[Gap]:
         """The times with fewer than it needs."""
-        if min(self.lowest, self.final if self.follows_nodes else math.inf) >= self.needs:
+        needs = self.needs
+        if self.lowest >= needs and (self.final >= needs or not self.follows_nodes):
             return []
-        gaps = list(self.gaps(self.needs))
+        gaps = list(self.gaps(needs))
         return [each for each in gaps if each.seconds == math.inf] if self.follows_nodes else gaps
 
     @property
@@ -143,7 +144,8 @@ class Cell:
     @property
     def loss(self) -> tuple[float, int, int]:
         """Orders cells by what is lost of the service."""
-        return self.downtime, max(self.expected - self.final, 0), self.expected - self.lowest
+        expected = self.expected
+        return self.downtime, max(expected - self.final, 0), expected - self.lowest
 
     @property
     def badness(self) -> tuple[int, float, int, int]:

@@ -73,6 +73,12 @@ def plan(question: Question) -> MatrixPlan:
     )
 
 
+def get_ready(question: Question) -> None:
+    """Does now what the first jobs would have to wait for."""
+    plan(question)
+    _ = baseline_of(question).forks
+
+
 def rows(question: Question, trials: Sequence[Trial]) -> Rows:
     baseline, cells, findings = baseline_of(question), {}, dict[FindingKey, Finding]()
     notes, shortage = list[Note](), headroom.Shortage()

@@ -113,9 +113,10 @@ class Results:
 
     def accepted(self, finding: Finding) -> str | None:
         """The reason that was given."""
-        refs = filter(None, (finding.workload, finding.subject))
-        goals = filter(None, map(self.plan.coverage.goals.get, refs))
-        return next((each.accepted for each in goals if each.accepted), None)
+        for ref in (finding.workload, finding.subject):
+            if ref and (goal := self.plan.coverage.goals.get(ref)) and goal.accepted:
+                return goal.accepted
+        return None
 
     @property
     def findings(self) -> list[Finding]:

@@ -146,15 +146,16 @@ class Problem:
 
 
 def _serving_fate(cell: Cell) -> Fate:
-    if cell.is_brought_down and cell.seconds_down < math.inf:
-        return Fate.GAP
-    if cell.is_brought_down:
+    down = cell.seconds_down
+    if down and cell.is_brought_down:
+        if down < math.inf:
+            return Fate.GAP
         if cell.goal.is_quorum:
             return Fate.QUORUM
         return Fate.TOO_FEW if cell.final else Fate.DOWN
     if cell.is_degraded:
         return Fate.SHORT
-    if cell.seconds_down:
+    if down:
         return Fate.ALLOWED
     return Fate.DIP if cell.lowest < cell.expected else Fate.UNTOUCHED
 
