@@ -3,16 +3,15 @@
 With a dump, it times only that, in the unit J of the benchmark `dump`.
 """
 
-import json
 import statistics
 import sys
 import tempfile
 import time
-import timeit
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.benchmarks.dump import unit_samples
 from tests.browser import chromium
 from tests.browser.visitor import Visitor
 from tests.samples import cluster_dump
@@ -86,21 +85,19 @@ def imported(visitor, nodes, pods):
 
 def in_units(visitor, dump):
     page, text = visitor.page, Path(dump).read_text("utf-8")
-    unit = min(timeit.repeat(lambda: json.loads(text), "gc.enable()", number=1, repeat=2))
+    samples, taken = unit_samples(text), {}
     page.set_default_timeout(120_000)
 
     def timed(name, act, done):
         start = time.monotonic()
         act()
         page.wait_for_selector(done, state="attached")
-        print(f"{name}: {(time.monotonic() - start) / unit:.1f} J")
+        taken[name] = time.monotonic() - start
 
-    print(f"J is {unit:.2f} s")
     timed("dropping it to the stage", lambda: page.locator("#files").set_input_files(dump), ".tile")
     settle(page)
-    seconds = page.evaluate(TIMED, FAIL_ZONE) / 1000
+    taken["Fail zone to its first frame"] = page.evaluate(TIMED, FAIL_ZONE) / 1000
     assert "fail" in page.inner_text("#headline")
-    print(f"Fail zone to its first frame: {seconds / unit:.1f} J")
     settle(page)
     visitor.press("Undo")
     page.wait_for_selector("#steps button", state="detached")
@@ -112,7 +109,13 @@ def in_units(visitor, dump):
     with page.expect_websocket() as opening:
         timed("What if to the zones' answer", page.locator("#what-if").click, answered)
     opening.value.wait_for_event("framereceived", lambda text: last in text)
-    print(f"What if to the last zone's trial: {(time.monotonic() - began) / unit:.1f} J")
+    taken["What if to the last zone's trial"] = time.monotonic() - began
+    page.close()
+    time.sleep(5)  # the workers must be idle again, or they would slow the unit
+    unit = statistics.median(samples := samples + unit_samples(text))
+    print(f"J is {unit:.2f} s, from {min(samples):.2f} to {max(samples):.2f}")
+    for name, seconds in taken.items():
+        print(f"{name}: {seconds / unit:.2f} J")
 
 
 def main(dump=None):
