@@ -1,7 +1,7 @@
 """Assumes the objects that a pasted manifest needs but lacks, and warns of each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -69,14 +69,16 @@ def _pod_specs_of(entries: Sequence[Entry]) -> Iterator[tuple[PodSpec, Origin | 
             yield each.template.spec, origin and origin.below(*each.template_path, "spec")
 
 
-def _claims_of(entries: Sequence[Entry]) -> Iterator[tuple[ClaimSpec, Origin | None]]:
+def _claims_of(
+    entries: Sequence[Entry], pod_specs: Iterable[tuple[PodSpec, Origin | None]]
+) -> Iterator[tuple[ClaimSpec, Origin | None]]:
     """The written ones, and those that templates make."""
     for each, origin in entries:
         if isinstance(each, PersistentVolumeClaim):
             yield each.spec, origin
         elif isinstance(each, Workload) and isinstance(built_in := each.built_in, StatefulSet):
             yield from ((claim.spec, origin) for claim in built_in.spec.volume_claim_templates)
-    for spec, origin in _pod_specs_of(entries):
+    for spec, origin in pod_specs:
         for volume in spec.volumes:
             if volume.ephemeral:
                 yield volume.ephemeral.volume_claim_template.spec, origin
@@ -265,12 +267,13 @@ class Assumptions:
     def _storage_classes(self) -> None:
         # A class that only labels hand-made volumes needs no object.
         static = {volume.spec.storage_class_name for volume, _ in self._all(PersistentVolume)}
-        for claim, origin in () if "" in static else _claims_of(self._before_any_class()):
+        early = [] if "" in static else self._before_any_class()
+        for claim, origin in _claims_of(early, _pod_specs_of(early)):
             if claim.storage_class_name is None and not claim.volume_name:
                 if "default" not in static:
                     self._assume_class("default", origin, is_default=True)
                 break
-        for claim, origin in _claims_of(self._everything):
+        for claim, origin in _claims_of(self._everything, self._pod_specs):
             name = claim.storage_class_name
             known = name in static or Ref("StorageClass", "", name or "") in self._known
             if name and not known and not claim.volume_name:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import pickle
 from bisect import bisect
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
@@ -76,7 +77,7 @@ class _Unknown(NamedTuple):
 
 
 _Found = list[tuple[Path, str | _Typo | _Unknown]]
-_READ_BEFORE: dict[tuple[type[Model], str], Model] = {}
+_READ_BEFORE: dict[tuple[type[Model], bytes], Model] = {}
 _MOST_KEPT, _LONGEST_KEPT = 4096, 2000
 _ADAPTERS: dict[type[Model], TypeAdapter[Any]] = {}
 
@@ -163,7 +164,7 @@ def _prune(kind: Any, raw: Any, path: Path, faults: _Found) -> Any:
 
 def _read_once(kind: Any, raw: dict[Any, Any], path: Path, faults: _Found) -> object:
     """The model itself. One with a fault is only pruned, so that its parent reports the fault."""
-    key = kind, repr([*raw, *map(raw.get, written_fields(kind))])
+    key = kind, pickle.dumps([*raw, *map(raw.get, written_fields(kind))])
     if known := _READ_BEFORE.get(key):
         return known
     count = len(faults)

@@ -115,7 +115,8 @@ class _ScenarioBuilder:
 
     def _add(self, index: int, contents: Contents) -> None:
         def entries(found: list[Entry] | tuple[Entry, ...]) -> tuple[Entry, ...]:
-            return tuple(Entry(each, _moved(origin, index)) for each, origin in found)
+            moved = (Entry(each, _moved(origin, index)) for each, origin in found)
+            return tuple(moved if index else found)
 
         self.entries += entries(contents.entries)
         for step in contents.steps:
