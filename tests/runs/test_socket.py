@@ -1,3 +1,4 @@
+import asyncio
 import json
 import time
 
@@ -8,6 +9,7 @@ from playground.guard.errors import OverLimitError
 from playground.runs import tasks
 from playground.sharing.tasks import title_of
 from playground.workers import pool
+from scheduler_core.whatif import jobs
 from tests.samples import SOFT, THREE_TIERS
 from tests.sockets import Socket
 
@@ -125,3 +127,17 @@ async def test_a_question_about_an_earlier_run_is_not_answered_from_the_latest(s
     for run, answer in (1, "errors"), (2, "console"):
         await socket.ask(type="console", id=3, run=run, line="get pods", event=0, time=0)
         assert (await socket.reply())["type"] == answer
+
+
+@pytest.mark.parametrize(("replicas", "is_settled"), [(6, True), (20_000, False)])
+def test_reading_ahead_settles_only_a_cluster_that_is_not_huge(replicas, is_settled):
+    jobs.baseline_of.cache_clear()
+    tasks.read_ahead(SOFT.replace("replicas: 6", f"replicas: {replicas}"))
+    assert jobs.baseline_of.cache_info().currsize == is_settled
+
+
+async def test_a_task_for_each_worker_answers_with_the_first_result(monkeypatch):
+    never = asyncio.Event()
+    calls = iter([never.wait(), asyncio.sleep(0, "the second worker's")])
+    monkeypatch.setattr(pool, "submit", lambda *_, **__: next(calls))
+    assert await asyncio.wait_for(pool.submit_to_each(str), 60) == "the second worker's"
