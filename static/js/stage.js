@@ -2,16 +2,16 @@
 // In a fleet the groups are the Ships, until one of them is opened.
 
 /** @import { ClusterNode, Group, Phase, Pod, Subject, Workload } from "./stage/types.js" */
-import { count, el, figure, isCalm } from "./dom.js";
+import { count, el, isCalm } from "./dom.js";
 import { perHour, RESOURCES } from "./stage/amounts.js";
 import { Caption } from "./stage/caption.js";
-import { standing } from "./stage/conditions.js";
 import { all, around, byId, styled, update } from "./stage/elements.js";
 import { appChips, dnsTable, isDown, shipHeader } from "./stage/fleet.js";
 import { byLabel, byShip, groupHeader, isOut, ZONE } from "./stage/groups.js";
 import { drawArrows, Motion, pictureOf } from "./stage/motion.js";
 import { nodeCard, nodeTile, verdictOn } from "./stage/nodes.js";
 import { chosenPods, morePods, podPicture } from "./stage/pods.js";
+import { servingFigure } from "./stage/workload_list.js";
 import { World } from "./world.js";
 
 const DENSE_NODES = 48;
@@ -321,24 +321,15 @@ export class Stage {
   #drawTotals() {
     const { workloads, cost } = this.#world;
     const rows = [...workloads.values()].filter(({ desired }) => desired !== null);
-    const figures = (/** @type {Workload[]} */ counted) => {
-      const serving = counted.reduce((sum, each) => sum + each.serving, 0);
-      const desired = counted.reduce((sum, each) => sum + (each.desired ?? 0), 0);
-      return el(
-        "b",
-        { class: standing(serving, desired) },
-        `${figure(serving)}/${figure(desired)}`,
-      );
-    };
     const parts =
       rows.length > 4
-        ? [el("span", {}, figures(rows), " pods")]
+        ? [el("span", {}, servingFigure(rows), " pods")]
         : rows.map((row) =>
             el(
               "button.quiet",
               { "data-follow": row.key, title: `Follow ${row.name}` },
               `${row.shortName} `,
-              figures([row]),
+              servingFigure([row]),
             ),
           );
     update(this.#part("serving"), rows.length ? [el("span", {}, "Serving: "), ...parts] : []);

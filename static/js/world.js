@@ -6,6 +6,7 @@ import { badges, shortNodeNames, shortWorkloadNames } from "./stage/names.js";
 
 const COLOURS = 8;
 const HOLDS_ROOM = new Set(["ContainerCreating", "Running", "Terminating"]);
+const JOB_ENDINGS = new Set(["Completed", "JobFailed"]);
 
 /** @param {unknown} state A node's. */
 function priceOf(state) {
@@ -159,7 +160,8 @@ export class World {
       const looks = { shortName: name, badge: "", colour: 0 };
       const counts = { serving: 0, desired: null, mostDesired: 0, last: 0, most: 0, series: [] };
       const parts = { servingOn: new Map(), usage: new Map(), pods: new Set() };
-      return { key, kind, namespace, name, ...looks, ...counts, ...parts };
+      const ending = { state: null };
+      return { key, kind, namespace, name, ending, ...looks, ...counts, ...parts };
     });
   }
 
@@ -217,6 +219,11 @@ export class World {
       workload.most = Math.max(workload.most, event.desired);
       Object.assign(event, { workload, state: event.desired });
       return workload;
+    }
+    if (JOB_ENDINGS.has(event.reason) && this.workloads.has(event.object)) {
+      event.state = { hasFailed: event.reason === "JobFailed", message: event.message };
+      event.ending = this.#workload(event.object).ending;
+      return event.ending;
     }
     if (event.usage) {
       [event.state, this.hasUsage] = [event.usage, true];
@@ -320,7 +327,7 @@ export class World {
    * @param {RunEvent} event
    * @param {any} state Of the event's subject.
    */
-  #set({ pod, node, workload, usage, ship, app, state: after, before }, state) {
+  #set({ pod, node, workload, ending, usage, ship, app, state: after, before }, state) {
     if (pod) {
       this.#place(pod, -1);
       pod.state = state;
@@ -332,6 +339,7 @@ export class World {
       node.lastKnown = state ?? before ?? after;
       this.changedNodes.add(node);
     } else if (workload) workload.desired = state;
+    else if (ending) ending.state = state;
     else if (ship) ship.state = state;
     else if (usage) {
       usage.state = state;

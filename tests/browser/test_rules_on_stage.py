@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.conformance.recordings import DATA
 from tests.runs.test_frames import parked
 from tests.scheduler.test_devices import gpus
-from tests.simulation.builders import source
+from tests.simulation.builders import at, deployment, job, source
 
 pytestmark = pytest.mark.long
 
@@ -22,6 +22,16 @@ def test_a_rejected_pod_says_why(visitor):
     visitor.page.get_by_role("button", name="Failed: OutOfcpu").first.click()
     expect(visitor.page.locator("#why-subject")).to_contain_text("its nodeName skips the scheduler")
     expect(visitor.page.locator("#why-subject")).to_contain_text("the scheduler made no decision")
+
+
+def test_a_failed_job_does_not_look_whole(visitor):
+    steps = [at("1m", fail={"zone": "zone-a"})]
+    visitor.paste(source(job(pod={"zone": "a"}, backoffLimit=0), deployment(), steps=steps))
+    visitor.expect_steps(1)
+    visitor.finish()
+    expect(visitor.page.locator("#serving .none")).to_have_text("failed")
+    visitor.press("work failed")
+    expect(visitor.page.locator("#why-subject")).to_contain_text("its backoffLimit is 0")
 
 
 def test_why_says_who_holds_a_device(new_visitor, server):

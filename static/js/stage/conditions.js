@@ -98,24 +98,38 @@ export function wantedOf({ desired, pods }) {
 }
 
 /**
- * "none" if no pod serves, "short" if some are missing, else "whole".
- * @param {number} serving
- * @param {number} wanted
+ * Why a Job has failed, unless it has been started again.
+ * @param {Workload} workload
  */
-export const standing = (serving, wanted) =>
-  serving >= wanted ? "whole" : serving ? "short" : "none";
+export const failureOf = ({ desired, ending }) =>
+  !desired && ending.state?.hasFailed ? ending.state.message : null;
 
 /**
- * The workloads that are short of pods, the worst first.
+ * The pods of these workloads together. The look is green only if some serve and none is missing.
+ * @param {Workload[]} workloads
+ */
+export function standingOf(workloads) {
+  let [serving, wanted, failed] = [0, 0, 0];
+  for (const each of workloads) {
+    const wants = wantedOf(each);
+    // One workload's extra pods must not hide another's missing ones.
+    serving += workloads.length > 1 ? Math.min(each.serving, wants) : each.serving;
+    wanted += wants;
+    failed += failureOf(each) ? 1 : 0;
+  }
+  const [ifSome, ifNone] = failed || serving < wanted ? ["short", "none"] : ["whole", "muted"];
+  return { serving, wanted, failed, look: serving ? ifSome : ifNone };
+}
+
+/**
+ * The failed Jobs and the workloads that are short of pods, the worst first.
  * @param {Iterable<Workload>} workloads
  */
 export function inTrouble(workloads) {
   return [...workloads]
     .map((workload) => ({ workload, wanted: wantedOf(workload) }))
-    .filter(({ workload, wanted }) => workload.serving < wanted)
-    .sort(
-      (a, b) =>
-        a.workload.serving / a.wanted - b.workload.serving / b.wanted || b.wanted - a.wanted,
-    )
+    .filter(({ workload, wanted }) => workload.serving < wanted || failureOf(workload))
+    .map((each) => ({ ...each, share: each.wanted && each.workload.serving / each.wanted }))
+    .sort((a, b) => a.share - b.share || b.wanted - a.wanted)
     .map(({ workload }) => workload);
 }

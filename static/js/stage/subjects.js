@@ -4,7 +4,7 @@
 /** @import { App, ClusterNode, Pod, PodState, RunEvent, Subject, Workload } from "./types.js" */
 import { clock, count, el, figure } from "../dom.js";
 import { machineWords, requestWords } from "./amounts.js";
-import { HEALTH_WORDS, nodeHealth, podCondition, standing, wantedOf } from "./conditions.js";
+import { failureOf, HEALTH_WORDS, nodeHealth, podCondition, standingOf } from "./conditions.js";
 import { evictionOf } from "./countdowns.js";
 import { deviceWords, holdersOf } from "./nodes.js";
 import { podIcon } from "./pods.js";
@@ -145,14 +145,15 @@ const podsOf = ({ pods }) =>
  * @returns {Description}
  */
 function describeWorkload(world, workload) {
-  const [{ serving, kind, namespace, name }, wanted] = [workload, wantedOf(workload)];
+  const [{ kind, namespace, name }, { serving, wanted, look }] = [workload, standingOf([workload])];
   const others = podsOf(workload).filter((pod) => !pod.state?.serving);
   const troubles = [...Map.groupBy(others, (pod) => podCondition(world, pod).words)];
   const evictions = others
     .flatMap((pod) => evictionOf(world, pod)?.due ?? [])
     .sort((a, b) => a - b);
   const some = `${figure(serving)} of ${count(wanted, "pod")} ${serving === 1 ? "serves" : "serve"}.`;
-  const headline = serving ? some : `No pod serves. It wants ${figure(wanted)}.`;
+  const failure = failureOf(workload);
+  const none = failure ? `Failed: ${failure}.` : `No pod serves. It wants ${figure(wanted)}.`;
   return {
     icon: workloadIcon(world, workload),
     title: `${namespace} / ${name}`,
@@ -161,7 +162,7 @@ function describeWorkload(world, workload) {
       el(
         "p.standing",
         {},
-        el("b", { class: standing(serving, wanted) }, headline),
+        el("b", { class: look }, serving ? some : none),
         ...troubles.map(([words, pods]) =>
           el("span", {}, `${count(pods.length, "pod")}: ${words}`),
         ),

@@ -46,6 +46,7 @@ export interface RunEvent {
   pod?: Pod;
   node?: ClusterNode;
   workload?: Workload;
+  ending?: JobEnding;
   ship?: Ship;
   app?: App;
   usage?: UsageSetting;
@@ -124,6 +125,10 @@ export interface UsageSetting {
   state: { usual: [number, number]; others: Record<string, [number, number]> } | null;
 }
 
+export interface JobEnding {
+  state: { hasFailed: boolean; message: string } | null;
+}
+
 export interface Workload extends Series {
   key: string;
   kind: string;
@@ -137,6 +142,7 @@ export interface Workload extends Series {
   usage: Map<string | undefined, UsageSetting>;
   desired: number | null;
   mostDesired: number;
+  ending: JobEnding;
   pods: Set<Pod>;
 }
 

@@ -1,9 +1,9 @@
 // The Workloads tab: those in trouble first, then all by namespace. A click follows one.
 
 /** @import { Workload } from "./types.js" */
-import { el, figure } from "../dom.js";
+import { count, el, figure } from "../dom.js";
 import { World } from "../world.js";
-import { inTrouble, standing, wantedOf } from "./conditions.js";
+import { inTrouble, standingOf } from "./conditions.js";
 import { around, byId, update } from "./elements.js";
 import { compareNames } from "./names.js";
 
@@ -11,14 +11,11 @@ const MOST_IN_TROUBLE = 6;
 const MOST_ROWS = 100;
 
 /** @param {Workload[]} workloads */
-function figures(workloads) {
-  const wanted = workloads.reduce((sum, each) => sum + wantedOf(each), 0);
-  // One workload's extra pods must not hide another's missing ones.
-  const served = workloads.map((each) =>
-    Math.min(each.serving, workloads.length > 1 ? wantedOf(each) : Infinity),
-  );
-  const serving = served.reduce((sum, each) => sum + each, 0);
-  return el("b", { class: standing(serving, wanted) }, `${figure(serving)}/${figure(wanted)}`);
+export function servingFigure(workloads) {
+  const { serving, wanted, failed, look } = standingOf(workloads);
+  const pods = `${figure(serving)}/${figure(wanted)}`;
+  const failures = workloads.length > 1 ? `${count(failed, "Job")} failed, ${pods}` : "failed";
+  return el("b", { class: look }, failed ? failures : pods);
 }
 
 /** @param {number} more */
@@ -80,7 +77,7 @@ export class WorkloadList {
     return el(
       "li",
       { class: withNamespace ? null : "inner" },
-      el("button", attributes, label, figures([workload])),
+      el("button", attributes, label, servingFigure([workload])),
     );
   }
 
@@ -96,7 +93,13 @@ export class WorkloadList {
     const head = el(
       "li",
       {},
-      el("button", attributes, isOneColour && swatch, el("span", {}, namespace), figures(members)),
+      el(
+        "button",
+        attributes,
+        isOneColour && swatch,
+        el("span", {}, namespace),
+        servingFigure(members),
+      ),
     );
     if (!isOpen) return [head];
     members.sort((a, b) => compareNames(a.name, b.name));
