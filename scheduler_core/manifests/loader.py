@@ -7,7 +7,7 @@ from typing import TypeVar
 from scheduler_core.manifests import capacity_checks, release_checks, size_checks
 from scheduler_core.manifests.assumptions import Assumptions, applied
 from scheduler_core.manifests.contents import Contents, read_contents
-from scheduler_core.manifests.documents import located, split
+from scheduler_core.manifests.documents import located, split, value_of
 from scheduler_core.manifests.fleet_checks import FleetChecks
 from scheduler_core.manifests.node_checks import node_warnings
 from scheduler_core.manifests.operators import Operators
@@ -162,6 +162,8 @@ class _ScenarioBuilder:
         self._stop_at_errors()
         has_objects = self.entries or self.singletons or self.other_kinds or self.unchecked
         if not (has_objects or self.is_course):
+            if any(value_of(each) for each in self.documents):
+                raise InputError.at(None, "the list has no items; try kubectl get with -A")
             raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
         fleet = FleetChecks(self.entries, self.steps, has_groups=bool(groups))
         self.errors += fleet.faults()

@@ -18,6 +18,11 @@ from scheduler_core.manifests.yaml_values import ComplexKeyError, read_yaml, too
 _SYMPTOMS = (
     (r"\{\{", "this is a Helm template; render it first, with: helm template ."),
     (
+        r"^(?:Error from server|error: )",
+        "this is an error from kubectl, so objects may be missing; "
+        "run the command again, or delete this line",
+    ),
+    (
         r"^[^#]*[\u3000\uff01-\uff5e]",
         "this line has a full-width character; type YAML's punctuation and spaces in ASCII",
     ),
@@ -84,14 +89,27 @@ def parse_lazily(text: str) -> tuple[object, list[Problem]]:
     return parse(text)
 
 
+def _raise_if_cut_off(text: str) -> None:
+    try:
+        msgspec.json.decode(text := text.rstrip(), type=msgspec.Raw)
+    except (ValueError, RecursionError) as error:
+        if "truncated" in str(error):
+            message = "this JSON ends too early: it is cut off, or a } or ] is missing"
+            raise InputError.at(text.count("\n") + 1, message) from None
+
+
 def parse(text: str) -> tuple[object, list[Problem]]:
     """A document's value and warnings. Lines count from the start of the document."""
     if text.lstrip()[:1] in ("{", "[") and not _may_be_too_deep(text):
-        with suppress(ValueError, RecursionError):  # then it may still be YAML's flow style
+        try:
             value = json.loads(text)
             if not text.isascii() or re.search(r"\\u[dD]", text):
                 json.dumps(value, ensure_ascii=False).encode()  # half a character is no text
             return value, []
+        except json.JSONDecodeError:  # it may still be YAML's flow style
+            _raise_if_cut_off(text)
+        except (ValueError, RecursionError):
+            pass  # the YAML reader says where
     try:
         return read_yaml(text)
     except yaml.MarkedYAMLError as error:

@@ -22,8 +22,13 @@ _COMMAND = re.compile(r"(?:\$ )?(?:cat|kubectl|oc|k|tee) ")
 _HEREDOC = re.compile(r"<<-? ?['\"]?(\w+)")
 _PROMPT = re.compile(
     r"\n(?:(?:(?:[\w\[(][\w@.:~/()\[\] -]{0,80}(?<!: ))?\$|%|\u276f|PS [^\n>]*>)[ \xa0]\S"
-    r"|(?:kubectl|helm|kustomize)[ \xa0]).*"
+    r"|(?:kubectl|helm|kustomize)[ \xa0]|\u279c).*"
 )
+# With no command after it. A line of YAML that ends like one has a ": " in it.
+_BARE_PROMPT = re.compile(
+    r"(?m)\n(?:(?:[\w\[(~](?:(?!: ).){0,120})?[$%\u276f]|\[?root@(?:(?!: ).){1,120}#|PS .*>) *$"
+)
+_KUBECTL_WARNING = re.compile(r"\n(?:Warning: |[IWE]\d{4} \d\d:\d\d:).*")
 _HELM_NAME = re.compile(r"^NAME: \S+$", re.MULTILINE)
 _HELM_HEADER_END = re.compile(r"^(?:HOOKS|MANIFEST):$", re.MULTILINE)
 _HELM_REST = re.compile(r"^MANIFEST:$|^NOTES:$.*", re.MULTILINE | re.DOTALL)
@@ -81,7 +86,12 @@ def _heredocs(text: str) -> str:
 def _shell(text: str) -> str:
     if "<<" in text:
         text = _heredocs(text)
-    return _PROMPT.sub("\n---", f"\n{text}")[1:]
+    return _BARE_PROMPT.sub("\n---", _PROMPT.sub("\n---", f"\n{text}"))[1:]
+
+
+def _kubectl_warnings(text: str) -> str:
+    rest = _KUBECTL_WARNING.sub("\n", f"\n{text}")[1:]
+    return text if rest.isspace() or not rest else rest  # alone, it gets advice on what to paste
 
 
 def _helm_report(text: str) -> str:
@@ -130,6 +140,7 @@ _REPAIRS: tuple[tuple[Callable[[str], str], str], ...] = (
     (_helm_report, "Helm's report around the manifests was ignored"),
     (_margin, "the margin to the left of the whole text was ignored"),
     (_shell, "the shell commands were ignored"),
+    (_kubectl_warnings, "kubectl's warnings were ignored"),
     (
         node_listings.from_descriptions,
         "the nodes were read from kubectl describe; they start empty, without the pods it lists",

@@ -16,6 +16,7 @@ PIECES = [
     *" \t\n1a-:#.\"'*&!|<\\,\u3000\xa0“\uff1a\u30fc",
     *("- ", "a ", "a: ", "\n ", "\n#", "\n---", "\n```", "\n1", "1s", "\nPS a", "a.", "a-", "\na:"),
     *("\ncat <<A", "cat <<a ", "\nNAME: a", "\nName: a\nRoles: a", "“a ", "\xa0a", "NAME ", '\\"'),
+    *("$ ", "> ", "\nroot@a", "\nWarning: a"),
 ]
 WAKING = "# \xa0 << ``` LABELS\nMANIFEST:\nRoles:\n"
 

@@ -7,6 +7,7 @@ import pytest
 
 import scheduler_core as sc
 from scheduler_core.manifests.slimming import slim
+from scheduler_core.manifests.tidy import tidy
 from tests.scheduler.builders import node, pod, steps, text_of
 
 
@@ -67,6 +68,48 @@ def test_what_follows_a_dump_is_still_repaired():
     untidy = clean + "$ kubectl get pods\n"
     assert sc.load(untidy).steps == sc.load(clean).steps != ()
     assert sc.load(untidy).warnings[0].line == clean.count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("me@box:~$ ", "$", "(base) me@box:~/my work$ ", "me@mac ~ % ", "[root@box ~]# "),
+        *("PS C:\\Users\\me> ", "\u279c  ~ ", "\u279c  ~ kubectl get all -o json", "\u276f "),
+        "Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
+        "E0105 09:00:00.000000 1 memcache.go:287] couldn't get resource list for metrics.k8s.io",
+    ],
+)
+def test_what_a_terminal_shows_around_a_dump_is_left_out(line):
+    clean = dump(*map(node, "abcdefgh"))
+    for untidy in (f"{line}\n{clean}", clean + line, f"{clean}{line}\n{line}\n"):
+        assert objects(untidy) == objects(clean)
+        assert slim(untidy) == slim(clean)
+
+
+def test_a_value_that_ends_like_a_prompt_stays():
+    text = "kind: PriorityClass\nmetadata: {name: a}\nvalue: 1\ndescription: it costs 5$\n"
+    assert tidy(text) == (text, [])
+
+
+@pytest.mark.parametrize("read", [sc.load, slim])
+def test_an_error_from_kubectl_beside_a_dump_is_named(read):
+    error, clean = 'Error from server (NotFound): nodes "x" not found\n', dump(node("a"))
+    for text in (error + clean, clean + error):
+        ((line, message),) = faults(text, read)
+        assert [line] == lines_with("Error from", text)
+        assert "objects may be missing" in message
+
+
+@pytest.mark.parametrize("read", [sc.load, slim])
+def test_a_dump_that_is_cut_anywhere_says_so(read):
+    whole = dump(node("a"), pod("one", on="a", hostNetwork=True)).rstrip()
+    for end in range(1, len(whole)):
+        ((line, message),) = faults(whole[:end] + "\n", read)
+        assert (line, "cut off" in message) == (whole[:end].rstrip().count("\n") + 1, True)
+
+
+def test_a_list_without_items_is_not_called_an_empty_text():
+    assert "the list has no items" in faults(dump())[0][1]
 
 
 def test_a_kept_hash_does_not_go_to_another_process():
