@@ -90,7 +90,7 @@ export class World {
 
   /** There are more workloads than colours, so the picture names pods only when they matter. */
   get isCrowded() {
-    return this.workloads.size > COLOURS && this.apps.size === 0;
+    return this.workloads.size > COLOURS && this.apps.size + this.ships.size === 0;
   }
 
   get hasFixedCost() {

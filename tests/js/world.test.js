@@ -76,3 +76,14 @@ test("a run takes over the frames of another only if those after them change not
   for (const at of [4, 0, 2, 3, 1]) assert.deepEqual(countsAt(world, at), expected[at]);
   assert.equal(world.mostPods, 1);
 });
+
+test("a fleet is not crowded, even before its first App arrives", () => {
+  const wishes = Array.from({ length: 9 }, (_, n) => ({ object: `${WEB}-${n}`, desired: 1 }));
+  const isCrowded = (events) => {
+    const world = new World();
+    world.append([{ time: 0, first: 0, events: structuredClone(events) }]);
+    return world.isCrowded;
+  };
+  assert.equal(isCrowded(wishes), true);
+  assert.equal(isCrowded([...wishes, { ship: "one", state: { phase: "Ready" } }]), false);
+});
