@@ -15,6 +15,13 @@ class OverLimitError(Exception):
         return (Problem(None, str(self)),)
 
 
+class WorkerDiedError(OverLimitError):
+    """The same work may well succeed in the next worker."""
+
+    def __init__(self) -> None:
+        super().__init__("the worker died before it answered; try again")
+
+
 class TooBigError(OverLimitError):
     status = 413
 

@@ -21,7 +21,7 @@ from asgiref.sync import async_to_sync
 from django.conf import settings
 
 from playground.guard import clients
-from playground.guard.errors import OverLimitError
+from playground.guard.errors import OverLimitError, WorkerDiedError
 from playground.workers.child import ChildDiedError
 from playground.workers.lanes import Lane, Task
 from playground.workers.process import NotQuickError
@@ -120,7 +120,7 @@ async def _result(future: Future[T], *, is_shared: bool = False) -> T:
             f"the worker ran out of memory; the server's limit is {settings.WORKER_MEGABYTES} MB"
         ) from None
     except ChildDiedError:
-        raise OverLimitError("the worker died before it answered; try again") from None
+        raise WorkerDiedError from None
     finally:
         if not is_shared:
             future.cancel()  # only if it has not begun: a worker's caches die with its task

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from channels.generic.websocket import AsyncWebsocketConsumer
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from playground.guard.errors import OverLimitError
+from playground.guard.errors import OverLimitError, WorkerDiedError
 from playground.guard.held import NotHeldError
 from scheduler_core import InputError
 from scheduler_core.manifests.problems import Problem
@@ -73,6 +73,8 @@ class RequestConsumer(AsyncWebsocketConsumer):
     async def handle(self, request: SocketRequest) -> None:
         try:
             return await self.answer(request)
+        except WorkerDiedError as died:
+            return await self.reply(request.id, "errors", errors=listed(died.problems), retry=True)
         except (InputError, OverLimitError) as error:
             problems = error.problems
         except NotHeldError:

@@ -17,6 +17,8 @@ export class Page extends EventTarget {
   stepClock = new StepClock();
   /** The code of the room that this page is in. @type {string | null} */
   room = null;
+  /** Another text has been opened, and its run has yet to reach the stage. */
+  showsEarlierText = false;
   /** The button for the menu of a pod or an App. @type {(subject: any) => Element | undefined} */
   menuButton = () => undefined;
   /** @type {Landing | null} */
@@ -35,7 +37,10 @@ export class Page extends EventTarget {
     this.viewer.landing = { index: (step || 1) - 1 };
     /** @type {Runner} */
     this.runner = new Runner(this.viewer, () => workspace.staged);
-    this.runner.addEventListener("started", () => this.tell("started"));
+    this.runner.addEventListener("started", () => {
+      this.showsEarlierText = false;
+      this.tell("started");
+    });
     this.viewer.addEventListener("selected", () => this.tell("selected"));
     this.viewer.addEventListener("shown", () => this.#shown());
     workspace.addEventListener("changed", (/** @type {any} */ { how }) => this.#changed(how));
@@ -136,6 +141,7 @@ export class Page extends EventTarget {
   #changed(how) {
     const landing = this.#nextLanding ?? this.#landingAfter(how);
     this.#nextLanding = null;
+    if (how === "open") this.showsEarlierText = this.world().source !== this.text();
     this.stepClock.changed(how);
     this.goTo(landing, { isTyping: how === "text" });
     this.tell("changed", { how });

@@ -4,7 +4,7 @@
 /** @import { Listener, Problem, Reply } from "./socket.js" */
 /** @import { Viewer } from "./viewer.js" */
 import { Connection } from "./connection.js";
-import { $, clock } from "./dom.js";
+import { $, clock, el } from "./dom.js";
 import { noteHeld } from "./held.js";
 import { showStatus, showWork } from "./status.js";
 import { World } from "./world.js";
@@ -89,6 +89,7 @@ export class Runner extends EventTarget {
 
   /** @param {Run} run @param {Reply} reply */
   #receive(run, reply) {
+    if (reply.retry) return this.#offerRetry(run, reply.errors ?? []);
     if (reply.type === "errors") return this.#fail(run, reply.errors ?? []);
     if (reply.type === "start") {
       run.start = reply;
@@ -127,19 +128,33 @@ export class Runner extends EventTarget {
   #work(run, doing) {
     this.#endWork = showWork(doing, () => {
       this.#connection.ask("cancel", {}, () => {});
-      this.#fail(run, [{ message: "The run was cancelled. Edit the text to run it again." }], true);
+      const message = "The run was cancelled. Edit the text to run it again.";
+      this.#fail(run, [{ message }], { isInText: false });
     });
   }
 
   /** @param {Run} run @param {Problem[]} errors */
-  #fail(run, errors, isCancelled = false) {
+  #offerRetry(run, errors) {
+    const { landing } = this.#viewer;
+    this.#fail(run, errors, { isInText: false });
+    const onclick = () => {
+      if (run !== this.latest) return;
+      showStatus(null);
+      this.#viewer.landing = landing;
+      this.run(run.source);
+    };
+    $("status").append(el("button", { onclick }, "Try again"));
+  }
+
+  /** @param {Run} run @param {Problem[]} errors */
+  #fail(run, errors, { isInText = true } = {}) {
     run.errors = errors;
     this.#end(run);
     const isStale = this.#shown && run !== this.#shown;
     const picture = isStale ? " The picture shows the last text that worked." : "";
     showStatus(`${errors[0].message.replace(/\.?$/, ".")}${picture}`, errors[0].line);
     if (!this.#shown) $("headline").textContent = "There is nothing to show yet.";
-    if (!isCancelled) this.#tell("problems", run);
+    if (isInText) this.#tell("problems", run);
     this.#tell("failed", run);
   }
 

@@ -7,6 +7,7 @@ import { $ } from "./dom.js";
 import { patchIn, postForm, Refusal } from "./http.js";
 
 const IN_REPLAY = "the stage shows a replay, and not your text. Press “Back to my run” first";
+const EARLIER_TEXT = "the stage still shows the text that was open before this one";
 
 export class Steps {
   #page;
@@ -18,19 +19,27 @@ export class Steps {
     this.#forms = forms;
   }
 
+  /** A step names what is on the stage, so that must belong to the open text. */
+  #refusal() {
+    const { workspace, showsEarlierText } = this.#page;
+    const message = workspace.replay ? IN_REPLAY : showsEarlierText && EARLIER_TEXT;
+    return message ? new Refusal([{ message }]) : null;
+  }
+
   /** Gives their time once they are in the text. Fails with a Refusal. @param {object[]} actions */
   async add(actions) {
     const { workspace, stepClock } = this.#page;
-    if (workspace.replay) throw new Refusal([{ message: IN_REPLAY }]);
+    const refusal = this.#refusal();
+    if (refusal) throw refusal;
     this.#page.pause();
     const step = stepClock.add(actions);
     const make = (/** @type {string} */ source) =>
       postForm("/_/step/", { source, at: step.at, actions: step.actions }).then(patchIn);
     try {
       if (await workspace.edit(make, "step")) return step.at;
-    } catch (refusal) {
+    } catch (error) {
       stepClock.refused(step);
-      throw refusal;
+      throw error;
     }
     return null;
   }
@@ -43,8 +52,8 @@ export class Steps {
 
   /** @param {Record<string, unknown>} fields */
   openForm(fields, form = "step") {
-    const { workspace, stepClock } = this.#page;
-    if (workspace.replay) return showRefusal(new Refusal([{ message: IN_REPLAY }]));
+    const [{ stepClock }, refusal] = [this.#page, this.#refusal()];
+    if (refusal) return showRefusal(refusal);
     this.#page.pause();
     const given = Object.entries({ at: `${stepClock.now}s`, ...fields });
     const prefilled = Object.fromEntries(given.map(([name, value]) => [`field-${name}`, value]));

@@ -27,6 +27,16 @@ FIRST_RELEASE = """answer => new Promise((done) => {
     opening.onsuccess = done;
 })"""
 
+RUN_THAT_DIES = """
+const { send } = WebSocket.prototype;
+WebSocket.prototype.send = function (text) {
+    const { type, id } = JSON.parse(text);
+    if (type !== "run" || !window.dies) return send.call(this, text);
+    const reply = { id, type: "errors", errors: [{ message: "the worker died" }], retry: true };
+    setTimeout(() => this.onmessage({ data: JSON.stringify(reply) }));
+};
+"""
+
 
 def with_replicas(count):
     return SOFT.replace("replicas: 6", f"replicas: {count}")
@@ -178,6 +188,29 @@ def test_a_click_while_the_run_catches_up_is_at_the_time_last_shown(new_visitor,
     visitor.expect_steps(3)
     _, second, third = steps_of(visitor)
     assert "recover" in second and second["at"] == third["at"] != "30s"
+
+
+def test_the_earlier_picture_adds_no_step_to_a_file_that_was_just_opened(new_visitor, server):
+    visitor = new_visitor()
+    visitor.page.add_init_script(RUN_THAT_DIES)
+    visitor.open(server.url).page.evaluate("window.dies = true")
+    text = with_replicas(11)
+    visitor.tab("YAML")
+    visitor.page.locator("#files").set_input_files(
+        {"name": "a.yaml", "mimeType": "text/yaml", "buffer": text.encode()}
+    )
+    expect(visitor.page.locator("#status")).to_contain_text("the worker died")
+    expect(visitor.page.locator("#problems")).not_to_contain_text("the worker died")
+    visitor.press("Fail zone zone-a")
+    expect(visitor.dialog).to_contain_text("the text that was open before")
+    visitor.page.keyboard.press("Escape")
+    assert visitor.text == text
+
+    visitor.page.evaluate("window.dies = false")
+    visitor.press("Try again", visitor.page.locator("#status"))
+    expect(visitor.page.locator("#serving")).to_contain_text("11/11")
+    visitor.press("Fail zone zone-a")
+    visitor.expect_steps(1)
 
 
 def test_sharing_again_gives_the_same_share_which_the_list_withdraws(new_visitor, server):
