@@ -97,7 +97,7 @@ async def _report_on(question: Question) -> Report:
         async for _ in serving.fill(question, report):
             pass
     except OverLimitError as error:
-        if len(report.cells) < len(report.plan.trials):
+        if not report.has_whole_matrix:
             raise
         report.add_note(f"other seeds, fixes or headroom may be missing, as {error}")
     return report

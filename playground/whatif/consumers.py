@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt
 
 from playground.guard import clients, held
-from playground.guard.errors import OverLimitError
+from playground.guard.errors import OverLimitError, WorkerDiedError
 from playground.whatif import export, serving
 from playground.whatif.display import Display, View
 from playground.workers import pool
@@ -121,7 +121,7 @@ class WhatIfConsumer(StreamingConsumer):
     async def _check(self, request: ReportRequest) -> None:
         id, question = request.id, Question(held.text_of(request.source), None, request.moment)
         clients.current().hold(len(question.source))
-        self._view, due, shown = request.view, 0.0, 0
+        self._view, due, shown, missing = request.view, 0.0, 0, ""
         report = self._working = await serving.begin(question)
         self._latest = id, question, report
         try:
@@ -135,16 +135,18 @@ class WhatIfConsumer(StreamingConsumer):
                     taken = time.monotonic() - began
                     due = began + max(_LEAST_PAUSE, _PAUSE_FOR_EACH_SECOND_OF_DRAWING * taken)
         except OverLimitError as error:
-            if not report.is_judged:
+            if report.is_judged:
+                missing = "Stopped at the server's limit: fixes or headroom may be missing."
+                report.add_note(
+                    f"the verdict is whole, but fixes or headroom may be missing, as {error}"
+                )
+            if isinstance(error, WorkerDiedError) or not report.is_judged:
                 await self._show(id, report)  # the rows that are there stay
                 raise
-            report.add_note(
-                f"the verdict is whole, but fixes or headroom may be missing, as {error}"
-            )
         finally:
             self._working = None if self._working is report else self._working
         await self._show(id, report)
-        await self.reply(id, "done")
+        await self.reply(id, "done", missing=missing)
 
     async def _show(self, id: int, report: Report) -> None:
         display = Display(report, self._view, is_live=True, is_working=self._working is report)

@@ -1,6 +1,5 @@
 """The report as a file. It needs no Django settings, so the command line can use it too."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -31,4 +30,4 @@ def as_html(report: Report, place: Callable[[int], str] = "line {}".format) -> s
 
 
 def as_json(report: Report) -> str:
-    return json.dumps(report.to_dict())
+    return "".join(report.json_pieces())

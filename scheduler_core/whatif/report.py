@@ -40,8 +40,8 @@ class Report(Results):
 
     @property
     def passed(self) -> bool:
-        """There is a workload, and none misses its objective in the matrix."""
-        return self.has_workloads and not self.fails("outage")
+        """There is a workload, and none misses its objective in the whole matrix."""
+        return self.has_workloads and self.has_whole_matrix and not self.fails("outage")
 
     def _row_dict(self, trial: Trial, standing: dict[Ref, Json]) -> Json:
         touched = _cell_dicts(self.cells[trial])

@@ -81,6 +81,10 @@ class Results:
             self._findings[key].odds = (len(seen), total) if is_luck else None
         self.is_judged = True
 
+    @property
+    def has_whole_matrix(self) -> bool:
+        return self.is_judged or self.cells.keys() >= set(self.plan.trials)
+
     def has_answered(self, topic: Topic) -> bool:
         """All of its failures have been tried, and no other seed is still to come."""
         own = (each for each in self.plan.trials if each.topic is topic)

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 
 import scheduler_core as sc
 from playground.cli import main
+from playground.guard.errors import WorkerDiedError
+from playground.workers import pool
 from scheduler_core.whatif import jobs
 from scheduler_core.whatif.report import Report
 from scheduler_core.whatif.selection import Topic
@@ -76,6 +78,37 @@ async def test_the_page_gets_no_verdict_before_all_has_been_tried():
     first, *_, last = [r["parts"]["answer"] for r in replies if r["type"] == "report"]
     assert "No verdict yet" in first and "Yes" not in first
     assert "Safe: every workload" in last
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("error", "ending"), [(WorkerDiedError, "errors"), (pool.too_slow, "done")]
+)
+async def test_a_report_that_stops_after_its_verdict_says_so(monkeypatch, error, ending):
+    submit = pool.submit
+
+    async def failing(task, *args, **options):
+        if getattr(task, "func", None) is jobs.zone_headroom:
+            raise error()
+        return await submit(task, *args, **options)
+
+    monkeypatch.setattr(pool, "submit", failing)
+    async with Socket("/_/whatif/") as socket:
+        await socket.ask(type="check", id=1, source=SOFT)
+        *_, report, last = await socket.replies_until("done")
+    assert "Safe: every workload" in report["parts"]["answer"]
+    assert last["type"] == ending
+    assert last.get("retry") or "headroom may be missing" in last["missing"]
+
+
+def test_a_report_has_not_passed_before_its_matrix_is_whole():
+    question = jobs.Question(SOFT)
+    report = Report(jobs.plan(question))
+    *most, last = report.plan.trials
+    report.add_rows(jobs.rows(question, most))
+    assert not report.to_dict()["passed"]
+    report.add_rows(jobs.rows(question, [last]))
+    assert report.to_dict()["passed"]
 
 
 @pytest.mark.django_db

@@ -71,14 +71,14 @@ export class Report {
     this.#showProblems([]);
     this.#progress("Settling the cluster…");
     const id = this.#connection.ask("check", { ...question, view: this.view }, (reply) => {
-      const { type, stage, done, of, errors } = /** @type {any} */ (reply);
+      const { type, stage, done, of, errors, missing } = /** @type {any} */ (reply);
       if (type === "progress") {
         this.#progress(`${DOING[stage]}…${done ? ` ${Math.round((100 * done) / of)}%` : ""}`);
       } else if (type === "report") {
         this.shown = { ...question, id };
         this.#setUsable(true);
         this.#draw(reply);
-      } else if (type === "done") this.#finish("whole", "");
+      } else if (type === "done") this.#finish("whole", missing);
       else this.#fail(errors, id);
     });
   }
