@@ -10,6 +10,7 @@ from scheduler_core.manifests.contents import Contents, read_contents
 from scheduler_core.manifests.documents import located, split, value_of
 from scheduler_core.manifests.fleet_checks import FleetChecks
 from scheduler_core.manifests.node_checks import node_warnings
+from scheduler_core.manifests.old_versions import mapping
 from scheduler_core.manifests.operators import Operators
 from scheduler_core.manifests.other_schedulers import with_working_schedulers
 from scheduler_core.manifests.problems import InputError, Note, Problem
@@ -148,6 +149,13 @@ class _ScenarioBuilder:
             problems = [*self.syntax_errors, *located(self.documents, self.errors)]
             raise InputError(_in_text_order(problems))
 
+    def _nothing_to_run(self) -> InputError:
+        if self.warnings:  # they say why its objects were left out
+            return InputError(_in_text_order(located(self.documents, self.warnings)))
+        if any("items" in mapping(value_of(each)) for each in self.documents):
+            return InputError.at(None, "the list has no items; try kubectl get with -A")
+        return InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
+
     def scenario(self) -> Scenario:
         settings, origin = self._single(Settings(), "Scenario")
         config, _ = self._single(KubeSchedulerConfiguration(), "KubeSchedulerConfiguration")
@@ -162,9 +170,7 @@ class _ScenarioBuilder:
         self._stop_at_errors()
         has_objects = self.entries or self.singletons or self.other_kinds or self.unchecked
         if not (has_objects or self.is_course):
-            if any(value_of(each) for each in self.documents):
-                raise InputError.at(None, "the list has no items; try kubectl get with -A")
-            raise InputError.at(None, "the text is empty; paste a manifest, such as a Deployment")
+            raise self._nothing_to_run()
         fleet = FleetChecks(self.entries, self.steps, has_groups=bool(groups))
         self.errors += fleet.faults()
         self.errors += capacity_checks.unknown_types(settings, list(fleet.node_groups()), ())

@@ -108,8 +108,12 @@ def test_a_dump_that_is_cut_anywhere_says_so(read):
         assert (line, "cut off" in message) == (whole[:end].rstrip().count("\n") + 1, True)
 
 
-def test_a_list_without_items_is_not_called_an_empty_text():
+def test_a_text_with_nothing_to_run_is_told_why():
+    hook = pod("one")
+    hook["metadata"]["annotations"] = {"helm.sh/hook": "test"}
+    assert "only a hook for test" in faults(dump(hook))[0][1]
     assert "the list has no items" in faults(dump())[0][1]
+    assert "the text is empty" in faults("# a comment\n")[0][1]
 
 
 def test_a_kept_hash_does_not_go_to_another_process():
