@@ -6,8 +6,9 @@ import pytest
 
 from playground.cli.processes import ProcessLostError, processes_for
 from scheduler_core.whatif.jobs import Question
+from tests.samples import SOFT
 
-QUESTION = Question("abc")
+QUESTION = Question(SOFT)
 
 
 def repeated(question, times):
@@ -22,7 +23,7 @@ def results(*counts):
 
 
 def test_results_come_in_the_order_of_the_jobs():
-    assert results(*range(9)) == ["abc" * each for each in range(9)]
+    assert results(*range(9)) == [SOFT * each for each in range(9)]
 
 
 def test_a_killed_process_ends_the_check_with_a_message():
