@@ -117,7 +117,7 @@ class _ScenarioBuilder:
     def _add(self, index: int, contents: Contents) -> None:
         def entries(found: list[Entry] | tuple[Entry, ...]) -> tuple[Entry, ...]:
             moved = (Entry(each, _moved(origin, index)) for each, origin in found)
-            return tuple(moved if index else found)
+            return tuple(moved if index else found)  # they are in document 0 already
 
         self.entries += entries(contents.entries)
         for step in contents.steps:

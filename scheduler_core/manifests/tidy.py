@@ -90,8 +90,8 @@ def _shell(text: str) -> str:
 
 
 def _kubectl_warnings(text: str) -> str:
-    rest = _KUBECTL_WARNING.sub("\n", f"\n{text}")[1:]
-    return text if rest.isspace() or not rest else rest  # alone, it gets advice on what to paste
+    rest, count = _KUBECTL_WARNING.subn("\n", f"\n{text}")
+    return rest[1:] if count and not rest.isspace() else text  # alone, it gets advice of its own
 
 
 def _helm_report(text: str) -> str:

@@ -125,12 +125,14 @@ def explain(
         (excess > 0 for excess in cycle.excesses(prepared, pod.shape)),
         cycle.cluster.masks.everywhere,
     )
-    is_sampled = sample is not None and not len(attempt.feasible)
-    told = _sampled(rejections, sample) if is_sampled and sample is not None else range(len(names))
+    if sample is None or len(attempt.feasible):
+        told = list(range(len(names)))
+        tables = tuple(filter(None, (check.table() for check in prepared.checks)))
+    else:
+        told, tables = _sampled(rejections, sample), ()
     verdicts = _verdicts(pod, attempt, rejections, {slot: names[slot] for slot in told})
     best = tuple(names[slot] for slot in attempt.best)
     chosen = best[pod.tie_break % len(best)] if best else None
-    tables = () if is_sampled else tuple(filter(None, (each.table() for each in prepared.checks)))
     if chosen:
         summary = _why_there(attempt, verdicts, verdicts[names.index(chosen)])
     else:
